@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from moorings.apps.scope_view import scoped_tools
 from moorings.base.errors import NotFoundError, UsageError
 from moorings.tools import policies
 from moorings.tools.policies import Caller
@@ -55,7 +56,7 @@ async def test_one_more_policy_holds_for_lists_search_calls_and_why(
     home, journal, monkeypatch, refusal
 ):
     def no_echo(access):
-        denial = policies.Denial("sunday", "{app} rests today.", "Wait.", refusal)
+        denial = policies.Denial("sunday", "{app} rests today.", "Wait.", refusal, brief="Rests")
         return denial if access.tool and access.tool.tool == "echo" else None
 
     monkeypatch.setattr(policies, "POLICIES", [*policies.POLICIES, no_echo])
@@ -68,6 +69,10 @@ async def test_one_more_policy_holds_for_lists_search_calls_and_why(
             assert ("mcp_s_echo" in names, "mcp_s_whoami" in names) == (False, True)
         (why,) = await hub.offers.explain("echo", "zed")
         assert (why.reason, why.message) == ("sunday", "Zed rests today.")
+        rows = scoped_tools(None, hub.snapshot.connectors, hub.snapshot.preferences)
+        assert {each.tool.tool: each.withheld for each in rows if each.withheld} == {
+            "echo": "Rests"
+        }
         with contextlib.nullcontext() if refusal else pytest.raises(NotFoundError):
             assert text_of(await hub.tools.call("mcp_s_echo", {}, "zed")) == refusal
     assert journal.calls() == []

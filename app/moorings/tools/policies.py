@@ -77,6 +77,7 @@ class Denial:
     fix: str
     refusal: str | None = None  # for the model that called; None says that there is no such tool
     scope: ScopeName | None = None  # that says no. `{scope}` in a text is its app or folder
+    brief: str = ""  # beside the tool's switch in the window. With none, it is not shown there
 
     @property
     def hides(self) -> bool:
@@ -99,6 +100,7 @@ def _connector_is_on(access: Access) -> Denial | None:
         "{connector} is turned off.",
         "Turn it on.",
         f"The connector “{access.server.name}” is turned off. The user can turn it on in Moorings.",
+        brief="Its connector is off",
     )
 
 
@@ -110,6 +112,7 @@ def _tool_is_on(access: Access) -> Denial | None:
         "The tool is switched off, for every app.",
         "Switch it on.",
         f"{access.tool.name} is switched off. The user can switch it on in Moorings.",
+        brief="Off for all apps",
     )
 
 
@@ -123,6 +126,7 @@ def _tool_is_not_held(access: Access) -> Denial | None:
         "Review the change and accept it.",
         f"{tool.name} is held for review: it is new or has changed, and “{tool.server}” is "
         "untrusted. The user can review it in Moorings, or with `moorings changes`.",
+        brief="Held for review",
     )
 
 
@@ -132,7 +136,8 @@ def _in_its_projects(access: Access) -> Denial | None:
         return None
     where = "works in another" if folders else "has not told Moorings its project"
     message = f"{{connector}} is kept to some projects, and {{app}} {where}."
-    return Denial(OTHER_PROJECT, message, "Work in one of them, or let it be used in any.")
+    fix = "Work in one of them, or let it be used in any."
+    return Denial(OTHER_PROJECT, message, fix, brief="Kept to other projects")
 
 
 def _in_app_scope(access: Access) -> Denial | None:
@@ -151,14 +156,23 @@ def _in_project_scopes(access: Access) -> Denial | None:
 
 
 _LEFT_OUT = Denial(
-    OUTSIDE_PROFILE, "{connector} is left out of the toolsets of {scope}.", "Give it to {scope}."
+    OUTSIDE_PROFILE,
+    "{connector} is left out of the toolsets of {scope}.",
+    "Give it to {scope}.",
+    brief="Its connector is left out",
 )
 _WRITES = Denial(
     NOT_READ_ONLY,
     "Only tools that are known to be read-only are offered to {scope}, and this is not one.",
     "If it only reads, mark it so. Otherwise let {scope} change things.",
+    brief="Not known to be read-only",
 )
-_OFF_HERE = Denial(OFF_IN_SCOPE, "The tool is switched off for {scope}.", "Switch it on there.")
+_OFF_HERE = Denial(
+    OFF_IN_SCOPE,
+    "The tool is switched off for {scope}.",
+    "Switch it on there.",
+    brief="Off in a folder above",
+)
 
 
 def scope_denial(scope: Scope, server: str, tool: Tool | None) -> Denial | None:
