@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import pytest
 
+from moorings.base.home import Home
+from moorings.connectors.scope_merging import merge_scopes
 from moorings.settings.fields import Fields, count
 from moorings.settings.keys import check_keys, keys_of, read_section, reconnecting_values, setting
-from moorings.settings.model import Endpoint, ServerSettings
+from moorings.settings.model import AppProfile, Endpoint, Preferences, ServerSettings
 from moorings.settings.parsing import parse_server, parse_settings, read_config
+from moorings.settings.summary import summarize
 from moorings.settings.yaml_edit.reading import read_yaml
-from moorings.sources.setups.file import OPTIONS
+from moorings.sources.setups.merging import place
 from tests.docs.generate import REFERENCE
 from tests.docs.settings import rows
 
@@ -82,6 +85,37 @@ def test_which_edits_reconnect(change, reconnects):
     assert parse_server("s", entry | change).reconnects_from(parse_server("s", entry)) is reconnects
 
 
-def test_an_export_knows_each_setting_that_says_how_a_server_is_used():
-    working = {key for key, each in keys_of(ServerSettings).items() if not each.no_effect}
-    assert set(OPTIONS) == working - {*keys_of(Endpoint), "catalog"}
+def test_an_import_merges_each_setting_that_says_how_a_server_is_used(tmp_path):
+    used = working_keys(ServerSettings) - {*keys_of(Endpoint), "catalog"}
+    ours = {"command": "x"}
+    theirs = ours | dict.fromkeys(used, 7)
+
+    (placed,) = place({"a": theirs}, {"a": ours}, (), Home(tmp_path)).values()
+
+    assert {"timeout", "supports_parallel_tool_calls", "lifecycle"} < used
+    assert (placed.name, placed.state, placed.entry) == ("a", "changed", theirs)
+
+
+def test_an_import_carries_each_setting_of_an_app():
+    theirs = dict.fromkeys(keys_of(AppProfile), 7) | {"only": ["mcp-a"], "without": ["mcp-a"]}
+    theirs |= {"tools": {"a": {}}, "notes": {"a": "Why"}, "pinned": ["mcp_a_t"], "read_only": True}
+    ours = {}
+
+    merge_scopes(ours, {"moorings": {"apps": {"zed": theirs}}}, {"a": "a"}, ())
+
+    assert ours == {"moorings": {"apps": {"zed": theirs}}}
+
+
+def test_a_version_names_each_setting_that_has_changed():
+    def said(section, document):
+        return [summarize(document({}), document({key: 7})) for key in working_keys(section)]
+
+    sentences = said(ServerSettings, lambda keys: {"mcp_servers": {"a": keys}})
+    sentences += said(Preferences, lambda keys: {"moorings": keys})
+
+    assert "Changed the starting time limit of a" in sentences
+    assert [each for each in sentences if re.search("settings of|a preference|_", each)] == []
+
+
+def working_keys(section):
+    return {key for key, each in keys_of(section).items() if not each.no_effect}

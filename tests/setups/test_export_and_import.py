@@ -8,6 +8,8 @@ import yaml
 from moorings.base.errors import ChangedError, UsageError
 from moorings.base.home import Home
 from moorings.hub.hub import open_hub
+from moorings.settings.keys import keys_of
+from moorings.settings.model import Endpoint
 from moorings.sources.imports.snippets import parse_snippet
 from moorings.sources.setups.file import as_text, is_setup, read_setup
 from moorings.tools.scopes import ScopeName
@@ -176,6 +178,18 @@ async def test_a_secret_that_is_in_use_goes_elsewhere_only_on_the_users_word(
         assert await hub.secrets.store.get("KEY") == "my-own-value"
         assert not (await hub.setups.preview(file, None, {})).changes_anything
     assert document(home)["mcp_servers"]["new"]["headers"] == {"K": written}
+
+
+async def test_the_preview_shows_each_setting_that_says_what_runs_or_is_contacted(home, tmp_path):
+    keys = {key: f"the_{key}_value" for key in keys_of(Endpoint)}
+    keys |= {"env": {"A": keys["env"]}, "headers": {"A": keys["headers"]}}
+    local = {key: value for key, value in keys.items() if key != "url"}
+    remote = {key: value for key, value in keys.items() if key != "command"}
+    remote["url"] = "https://a.test/the_url_value"
+    file = setup_file(tmp_path, {"local": local, "remote": remote})
+    async with core(home) as hub:
+        shown = " ".join(e.preview for e in (await hub.setups.preview(file, None, {})).entries)
+    assert [key for key in keys if f"the_{key}_value" not in shown] == []
 
 
 async def test_a_secret_of_the_environment_is_not_handed_over_unasked(home, tmp_path, monkeypatch):

@@ -7,12 +7,16 @@ from typing import Any
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject, as_object, dig, one_or_many
 from moorings.connectors.guards import filter_of, is_read_only, named_in
-from moorings.settings.keys import SCOPES
+from moorings.settings.keys import SCOPES, keys_of
+from moorings.settings.model import AppProfile, Scope
 from moorings.settings.summary import shown
 from moorings.tools.names import legal, may_belong_to, toolset_name
 from moorings.tools.switches import is_on
 
-_FOR_THE_WHOLE_APP = ("search", "context_window")
+_NAMING_CONNECTORS = ("notes", "pinned")
+_FOR_THE_WHOLE_APP = [
+    key for key in keys_of(AppProfile) if key not in (*keys_of(Scope), *_NAMING_CONNECTORS)
+]
 
 
 def merge_scopes(

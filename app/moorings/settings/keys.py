@@ -54,6 +54,7 @@ class Setting:
     only: Place | None = None  # it has no effect on the other kind of server
     # `1.10`, `no` and `0755` stay text: in its value, in its items too, or unless JSON has a type
     as_typed: AsTyped | None = None
+    title: str = ""  # in the sentence that says it has changed, if not its key with spaces
     shown: str | None = None  # the default in the manual, if not the field's own
     no_effect: str | None = None  # why not; of a section, why not when it is no map
     section: type | None = None  # the dataclass beneath it, found from the field's type
@@ -104,6 +105,12 @@ def keys_of(section: type) -> dict[str, Setting]:
                 level = level.setdefault(parent, Setting(only=each.only)).inner
             level[name] = each
     return keys
+
+
+def titles_of(section: type) -> dict[str, str]:
+    """What people call each key that has an effect."""
+    known = keys_of(section).items()
+    return {key: each.title or key.replace("_", " ") for key, each in known if not each.no_effect}
 
 
 def read_section(section: type[T], fields: Fields, skip: Place | None = None, **given: Any) -> T:

@@ -18,7 +18,7 @@ from moorings.settings import fields as read
 from moorings.settings.fields import Fields, as_flag, as_word
 from moorings.settings.fields import Problem as Problem
 from moorings.settings.hosts import HostRule
-from moorings.settings.keys import read_section, reconnecting_values, setting
+from moorings.settings.keys import keys_of, read_section, reconnecting_values, setting
 
 TransportKind = Literal["stdio", "http", "sse"]
 Theme = Literal["system", "light", "dark"]
@@ -220,13 +220,17 @@ class Endpoint:
 
     command: str = setting("", read.trimmed, only="local", as_typed="text")
     "The program to run. `~` is expanded, and `moorings` means this very installation"
-    args: tuple[str, ...] = setting((), read.command_words, only="local", as_typed="items")
+    args: tuple[str, ...] = setting(
+        (), read.command_words, only="local", as_typed="items", title="arguments"
+    )
     "A list. One string is read as a JSON list, or split at spaces outside quotes"
-    env: Mapping[str, str] = setting({}, only="local", as_typed="items")
+    env: Mapping[str, str] = setting({}, only="local", as_typed="items", title="variables")
     "Variables for the server, on top of a small safe set"
-    cwd: str | None = setting(None, only="local", as_typed="text", shown="your home folder")
+    cwd: str | None = setting(
+        None, only="local", as_typed="text", shown="your home folder", title="folder"
+    )
     "The folder it starts in"
-    url: str = setting("", read.trimmed, only="remote", as_typed="text")
+    url: str = setting("", read.trimmed, only="remote", as_typed="text", title="address")
     "An `https://` or `http://` address"
     transport: TransportKind = setting("stdio", _transport, only="remote", shown="`http`")
     "`http` is Streamable HTTP; `sse` is the older transport"
@@ -234,22 +238,29 @@ class Endpoint:
     "Sent with every request"
     # None once it has been merged into `headers`
     identity_header: IdentityHeader | None = setting(None, _identity, only="remote")
-    ssl_verify: bool | str = setting(True, _flag_or_path, only="remote")
+    ssl_verify: bool | str = setting(True, _flag_or_path, only="remote", title="certificate check")
     "`false`, or the path of a CA bundle"
-    client_cert: str | None = setting(None, _elsewhere, only="remote", as_typed="text")
+    client_cert: str | None = setting(
+        None, _elsewhere, only="remote", as_typed="text", title="client certificate"
+    )
     "A PEM file, `[certificate, key]` or `[certificate, key, passphrase]`"
     client_key: str | None = setting(None, only="remote", as_typed="text")
     "The key's file, when `client_cert` is one path"
     client_key_password: str | None = None
     may_sign_in: bool = setting(
-        True, _elsewhere, key="auth", only="remote", shown="found from a 401"
+        True,
+        _elsewhere,
+        key="auth",
+        only="remote",
+        shown="found from a 401",
+        title="kind of sign-in",
     )
     "`oauth` always [signs in](remote-servers.md#signing-in). Any other word never does"
     # None unless it has `auth: oauth` or an `oauth` section
-    oauth: OAuthOptions | None = setting(None, _elsewhere, only="remote")
+    oauth: OAuthOptions | None = setting(None, _elsewhere, only="remote", title="sign-in")
     skip_preflight: bool = setting(False, only="remote")
     "Accepted. Moorings sends no probe before it connects, so there is nothing to skip"
-    protocol: Literal["auto", "stateless", "legacy"] = setting("auto")
+    protocol: Literal["auto", "stateless", "legacy"] = setting("auto", title="protocol version")
     "`legacy` or `stateless` fixes the protocol version"
 
     def as_json(self) -> JsonObject:
@@ -354,46 +365,54 @@ class ServerSettings:
 
     name: str
     endpoint: Endpoint = setting(Endpoint(), key="", reconnects=True)
-    enabled: bool = setting(True, reconnects=True)
+    enabled: bool = setting(True, reconnects=True, title="switch")
     "`false` never starts it"
     label: str = setting("", read.trimmed, as_typed="text")
     "Any text, such as Work. It is shown, and put in its tools' descriptions"
     projects: tuple[str, ...] | None = setting(None, _folders, as_typed="items", shown="any")
     "Offered only in or under [these folders](scopes.md), and never where the project is unknown"
-    lazy: bool = setting(False)
+    lazy: bool = setting(False, title="start on first use")
     "List its tools from the cache, and start it on the first call"
-    timeout: float = setting(300, read.seconds)
+    timeout: float = setting(300, read.seconds, title="time limit")
     "For each tool call, with any wait for its turn"
-    timeout_with_progress: float = setting(0, read.seconds_or_zero)
+    timeout_with_progress: float = setting(0, read.seconds_or_zero, title="longest time limit")
     "Each report of progress starts `timeout` anew, up to this long in all; 0 is never"
-    connect_timeout: float = setting(60, read.seconds)
+    connect_timeout: float = setting(60, read.seconds, title="starting time limit")
     "For starting and the handshake"
     keepalive_interval: float = setting(180, read.seconds_or_zero)
     "Between pings; at least 5"
     idle_timeout_seconds: float = setting(
-        0, read.seconds_or_zero, also="lifecycle.idle_timeout_seconds", only="local"
+        0,
+        read.seconds_or_zero,
+        also="lifecycle.idle_timeout_seconds",
+        only="local",
+        title="idle time",
     )
     "Stop it after this long unused; 0 is never. The next call starts it again"
     max_lifetime_seconds: float = setting(
-        0, read.seconds_or_zero, also="lifecycle.max_lifetime_seconds", only="local"
+        0,
+        read.seconds_or_zero,
+        also="lifecycle.max_lifetime_seconds",
+        only="local",
+        title="lifetime",
     )
     "Stop it after this long, between calls; 0 is never"
-    parallel_calls: bool = setting(True, key="supports_parallel_tool_calls")
+    parallel_calls: bool = setting(True, key="supports_parallel_tool_calls", title="parallel calls")
     "`false` sends one call at a time"
     trusted: bool = setting(True, _trusted, key="trust", shown="`full`")
     """`untrusted` [asks you](trust.md) before each tool that is not marked read-only. An unknown
     word counts as `untrusted`"""
-    share: Literal["all", "per_client"] = setting("all", reconnects=True)
+    share: Literal["all", "per_client"] = setting("all", reconnects=True, title="sharing")
     "`per_client` marks a server that needs a copy for each app. `${workspaceFolder}` implies it"
     tools: ToolFilter = setting(ToolFilter())
-    health: HealthCall | None = setting(None, _health)
+    health: HealthCall | None = setting(None, _health, title="check")
     sandbox: SandboxRules | None = setting(None, reconnects=True, only="local")
     sampling: SamplingRules = setting(SamplingRules(), _sampling)
     elicitation: ElicitationRules = setting(ElicitationRules())
-    record: bool = setting(True, read.flag_or_off)
+    record: bool = setting(True, read.flag_or_off, title="recording")
     """`false` keeps its requests and results out of [the history](health.md#history). An unknown
     word counts as `false`"""
-    catalog: str | None = setting(None, as_typed="text", reconnects=True)
+    catalog: str | None = setting(None, as_typed="text", reconnects=True, title="version")
     "`id@version` of the catalog entry that installs it. Moorings writes this"
     plugin: str | None = None  # the plugin that brought it; then it is not in config.yaml
     plugin_folders: tuple[Path, Path] | None = None  # that plugin's files, and its data
@@ -416,6 +435,14 @@ class ServerSettings:
         """Whether a connection that was made with `old` has to be made again."""
         now, before = ((each.error, each.held, *reconnecting_values(each)) for each in (self, old))
         return now != before
+
+
+# The keys of an entry that say how it is used, and not what it runs or contacts.
+OPTIONS = tuple(
+    key
+    for key, each in keys_of(ServerSettings).items()
+    if not (each.no_effect or key in keys_of(Endpoint) or key == "catalog")
+)
 
 
 @dataclass(frozen=True)
@@ -463,13 +490,13 @@ class Scope:
 class AppProfile(Scope):
     """What one AI app is offered."""
 
-    notes: Mapping[str, str] = setting({})
+    notes: Mapping[str, str] = setting({}, title="the notes")
     "When to use each connector, added to the gateway's instructions"
-    search: bool = setting(False)
+    search: bool = setting(False, title="tool search")
     "Offer it [tool search](search.md) in place of the whole list"
-    pinned: tuple[str, ...] = setting(())
+    pinned: tuple[str, ...] = setting((), title="the pinned tools")
     "Tools that stay listed while search is on"
-    context_window: int | None = setting(None, _tokens)
+    context_window: int | None = setting(None, _tokens, title="the context window")
     "Its model's window in tokens, which limits the listing"
     in_place: frozenset[str] = frozenset()  # the connectors that its own entries reach
 
@@ -496,21 +523,23 @@ class HistoryLimits:
 class Preferences:
     """The `moorings` section."""
 
-    theme: Theme = setting("system")
+    theme: Theme = setting("system", title="the theme")
     "`light` or `dark`"
-    compact_rows: bool | None = setting(None, shown="from 16 connectors")
+    compact_rows: bool | None = setting(None, shown="from 16 connectors", title="the rows’ size")
     "One line for each connector in the window"
-    catalog_folders: tuple[str, ...] = setting(())
+    catalog_folders: tuple[str, ...] = setting((), title="the catalog’s folders")
     "More folders of [catalog](catalog.md) entries, such as a team's"
     apps: Mapping[str, AppProfile] = setting({})
     projects: Mapping[str, Scope] = setting({})
-    model: SamplingModel | None = setting(None, _model)
-    history: HistoryLimits = setting(HistoryLimits())
+    model: SamplingModel | None = setting(None, _model, title="the model for sampling")
+    history: HistoryLimits = setting(HistoryLimits(), title="the history’s limits")
     notifications: bool = setting(True)
     "`false` says nothing when a connector breaks or recovers"
-    malware_check: bool | None = setting(None, shown="off, and asked once")
+    malware_check: bool | None = setting(
+        None, shown="off, and asked once", title="the check for known malware"
+    )
     "`true` looks up local servers' packages in [OSV](malware.md), which is sent their names"
-    version: int = setting(1, _elsewhere)
+    version: int = setting(1, _elsewhere, title="the file’s format")
     "The file's format. A higher one is refused"
     served_as: Mapping[str, str] = field(default_factory=dict)  # each `--only` name's connector
 

@@ -9,35 +9,17 @@ from moorings.base.phrases import counted, joined, some_of
 from moorings.base.visible_text import one_line
 from moorings.secrets.spotting import looks_secret
 from moorings.settings.fields import as_flag
-from moorings.settings.keys import SCOPES, SERVERS
+from moorings.settings.keys import SCOPES, SERVERS, keys_of, titles_of
+from moorings.settings.model import AppProfile, Preferences, Scope, ServerSettings
 from moorings.settings.yaml_edit.reading import same
 
 _MOST_CLAUSES = 3
 _REACHES = ("command", "args", "url")
-_OF_A_CONNECTOR = {
-    "args": "arguments",
-    "env": "variables",
-    "url": "address",
-    "cwd": "folder",
-    "health": "check",
-    "catalog": "version",
-    "timeout": "time limit",
-    "record": "recording",
-    "lazy": "start on first use",
-    "idle_timeout_seconds": "idle time",
-    "supports_parallel_tool_calls": "parallel calls",
-    **{key: key for key in ("command", "headers", "tools", "trust", "label", "projects")},
-    **{key: key for key in ("sandbox", "sampling", "elicitation")},
+_OF_A_CONNECTOR = titles_of(ServerSettings)
+_OF_AN_APP = {
+    key: title for key, title in titles_of(AppProfile).items() if key not in keys_of(Scope)
 }
-_OF_AN_APP = {"pinned": "the pinned tools", "notes": "the notes", "search": "tool search"}
-_PREFERENCES = {
-    "theme": "the theme",
-    "notifications": "notifications",
-    "malware_check": "the check for known malware",
-    "history": "the history’s limits",
-    "model": "the model for sampling",
-    "catalog_folders": "the catalog’s folders",
-}
+_PREFERENCES = titles_of(Preferences)
 
 AppTitle = Callable[[str], str]  # from an app's id to what it is called
 _Clause = tuple[str, str]  # words with a {} in them, and the name that goes there

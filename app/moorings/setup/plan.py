@@ -14,6 +14,8 @@ from moorings.setup.inputs import VARIABLE, Answers, Input, check_answers
 
 T = TypeVar("T")
 
+PREVIEWED = ("command", "args", "env", "cwd", "url", "headers")  # by `preview_of`
+
 
 @dataclass(frozen=True)
 class Plan(Generic[T]):

@@ -19,13 +19,14 @@ from moorings.secrets.spotting import looks_secret
 from moorings.settings.held_secrets import ITEM
 from moorings.settings.keys import SERVERS
 from moorings.settings.masking import Gap, mask
+from moorings.settings.model import OPTIONS
 from moorings.settings.parsing import read_config
 from moorings.settings.references import referenced
 from moorings.settings.variables import read_env_file
 from moorings.setup.plan import digest_of
 from moorings.sources.plugins.marketplaces.portable import written_listing
 from moorings.sources.plugins.service import Plugins
-from moorings.sources.setups.file import OPTIONS, as_text, own_entry, variables_in
+from moorings.sources.setups.file import as_text, own_entry, variables_in
 from moorings.sources.setups.paths import paths_in, portable, portable_entry
 from moorings.state.files import reason
 

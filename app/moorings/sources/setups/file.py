@@ -16,6 +16,7 @@ from moorings.connectors.scope_merging import scopes_in
 from moorings.secrets.spotting import extract_secrets
 from moorings.settings.fields import as_flag
 from moorings.settings.keys import SCOPES, SERVERS, quoted
+from moorings.settings.model import OPTIONS
 from moorings.settings.parsing import keeps_text, parse_server, parse_settings, read_config
 from moorings.settings.references import referenced, rename
 from moorings.settings.store import MAX_BYTES, check_name
@@ -25,13 +26,6 @@ from moorings.settings.yaml_edit.reading import YamlDocument, read_yaml
 
 FORMAT = 1
 START, END = "moorings_export", "end_of_export"  # without the second, it was cut short
-# The keys of an entry that say how it is used, and not what it runs or contacts.
-OPTIONS = (
-    *("enabled", "label", "projects", "trust", "tools", "health", "sandbox", "record", "share"),
-    *("sampling", "elicitation", "lazy", "timeout", "connect_timeout", "keepalive_interval"),
-    "timeout_with_progress",
-    *("idle_timeout_seconds", "max_lifetime_seconds", "lifecycle", "supports_parallel_tool_calls"),
-)
 
 _KEYS = (START, "secrets", "paths", SERVERS, "plugins", "moorings", END)
 _HEADER = """\

@@ -25,13 +25,14 @@ from moorings.connectors.scope_merging import merge_scopes
 from moorings.sandbox.systems import find_mechanism, why_not
 from moorings.secrets.spotting import looks_secret
 from moorings.settings import undo
-from moorings.settings.keys import SERVERS
+from moorings.settings.keys import SERVERS, keys_of
+from moorings.settings.model import Endpoint
 from moorings.settings.parsing import parse_server
 from moorings.settings.references import references, rename
 from moorings.settings.summary import servers_in, shown, summarize
 from moorings.settings.variables import Variables, read_env_file
 from moorings.setup.inputs import Answers, Input, check_answers
-from moorings.setup.plan import digest_of, preview_of
+from moorings.setup.plan import PREVIEWED, digest_of, preview_of
 from moorings.sources.catalog.answers import variable_in
 from moorings.sources.catalog.library import Catalog
 from moorings.sources.plugins.service import Plugins
@@ -43,7 +44,7 @@ from moorings.sources.setups.plugins import PluginImport, check_line
 from moorings.state.files import reason
 
 # With `preview_of` and the check, these are all the keys that send or read anything.
-_ALSO_SHOWN = ("oauth", "identity_header", "client_cert", "client_key", "ssl_verify", "sandbox")
+_ALSO_SHOWN = (*(key for key in keys_of(Endpoint) if key not in PREVIEWED), "sandbox")
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,12 @@ from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject, as_object
 from moorings.secrets.spotting import extract_secrets
 from moorings.settings.keys import SCOPES
+from moorings.settings.model import OPTIONS
 from moorings.settings.references import Reference, fill, map_strings
 from moorings.settings.store import MAX_NAME_LENGTH
 from moorings.settings.variables import BUILT_IN
 from moorings.settings.yaml_edit.reading import same
-from moorings.sources.setups.file import OPTIONS, variables_in
+from moorings.sources.setups.file import variables_in
 from moorings.sources.setups.paths import portable, portable_entry
 
 State = Literal["new", "changed", "same"]
