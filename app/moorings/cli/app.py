@@ -9,11 +9,12 @@ from itertools import chain
 from typing import Annotated, Any
 
 import typer
+from typer import Option
 from typer.core import TyperGroup
 
 from moorings import __version__
 from moorings.base.home import Home
-from moorings.cli.session import CommandContext
+from moorings.cli.session import CommandContext, session
 from moorings.system import system
 
 _SECTIONS = {  # the modules of this package that have commands
@@ -74,9 +75,9 @@ def _print_version(wanted: bool) -> None:
 
 
 def _options(
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Use this profile.")] = None,
+    profile: Annotated[str | None, Option(metavar="NAME", help="Use this profile.")] = None,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool, Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Connect MCP servers once, prove that they work, and share them with every AI app.
@@ -93,14 +94,10 @@ def run_command(home: Home, arguments: list[str], serve: Callable[[int | None], 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    session.set(CommandContext(home, serve, server_args))
     try:
         try:
-            command_line(arguments[0])(
-                arguments,
-                prog_name="moorings",
-                obj=CommandContext(home, serve, server_args),
-                windows_expand_args=False,
-            )
+            command_line(arguments[0])(arguments, prog_name="moorings", windows_expand_args=False)
         finally:
             print(end="", flush=True)  # or a closed pipe would be found only as Python exits
     except OSError as error:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.visible_text import visible, visible_json, visible_name
 from moorings.cli.session import (
@@ -13,7 +14,7 @@ from moorings.cli.session import (
     ask,
     fields_of,
     print_json,
-    print_table,
+    print_list,
     say,
 )
 
@@ -28,19 +29,19 @@ approvals = typer.Typer(help="Answer the calls to untrusted connectors that wait
 _SIGNS = {"same": " ", "removed": "-", "added": "+"}
 commands.add_typer(approvals, name="approvals")
 
-Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
+Id = Annotated[str, Argument(metavar="ID")]
 
 
 @approvals.callback(invoke_without_command=True)
 def _list_by_default(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
-        list_(context, as_json)
+        list_(as_json)
 
 
 @approvals.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """Show the waiting calls, oldest first."""
-    waiting = ask(context, lambda hub: hub.approvals.report())
+    waiting = ask(lambda hub: hub.approvals.report())
     if as_json:
         print_json(waiting)
         return
@@ -57,48 +58,43 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 @approvals.command()
 def allow(
-    context: typer.Context,
     id: Id,
     always: Annotated[
-        bool, typer.Option("--always", help="Also this app's later calls to this tool.")
+        bool, Option("--always", help="Also this app's later calls to this tool.")
     ] = False,
 ) -> None:
     """Let a waiting call run."""
-    answered = _answer(context, id, "allow-always" if always else "allow-once")
+    answered = _answer(id, "allow-always" if always else "allow-once")
     say(f"{_who_and_what(answered, 'may call')} {'from now on' if always else 'this once'}.")
 
 
 @approvals.command()
-def deny(context: typer.Context, id: Id) -> None:
+def deny(id: Id) -> None:
     """Refuse a waiting call."""
-    answered = _answer(context, id, "deny")
+    answered = _answer(id, "deny")
     say(f"{_who_and_what(answered, 'was not allowed to call')}.")
 
 
 @approvals.command("always")
-def always_(context: typer.Context, as_json: AsJson = False) -> None:
+def always_(as_json: AsJson = False) -> None:
     """Show what is always allowed."""
-    grants = ask(context, lambda hub: hub.tools.grants())
-    if as_json:
-        print_json(grants)
-    elif grants:
-        rows = [(g.id, visible(g.app), g.server, visible(g.tool), _day(g.given_at)) for g in grants]
-        print_table(("ID", "APP", "CONNECTOR", "TOOL", "SINCE"), rows)
-    else:
-        say("Nothing is always allowed.")
+    grants = ask(lambda hub: hub.tools.grants())
+    rows = [(g.id, visible(g.app), g.server, visible(g.tool), _day(g.given_at)) for g in grants]
+    headings = ("ID", "APP", "CONNECTOR", "TOOL", "SINCE")
+    print_list(grants, as_json, headings, rows, "Nothing is always allowed.")
 
 
 @approvals.command()
-def revoke(context: typer.Context, id: Id) -> None:
+def revoke(id: Id) -> None:
     """Take back an “always”. Its ID is in `moorings approvals always`."""
-    grant = ask(context, lambda hub: hub.approvals.revoke(id))
+    grant = ask(lambda hub: hub.approvals.revoke(id))
     say(f"{_who_and_what(grant, 'must ask again before it calls')}.")
 
 
-def _answer(context: typer.Context, id: str, decision: str) -> "ApprovalRequest":
+def _answer(id: str, decision: str) -> "ApprovalRequest":
     from moorings.tools.trust.approvals import Decision  # other commands start without it
 
-    return ask(context, lambda hub: hub.approvals.answer(id, Decision(decision)))
+    return ask(lambda hub: hub.approvals.answer(id, Decision(decision)))
 
 
 def _who_and_what(item: "ApprovalRequest | Grant", verb: str) -> str:
@@ -110,11 +106,11 @@ def _day(moment: float) -> str:
 
 
 @commands.command()
-def changes(context: typer.Context, name: OptionalName = None, as_json: AsJson = False) -> None:
+def changes(name: OptionalName = None, as_json: AsJson = False) -> None:
     """Show how tools have changed since you accepted them."""
-    changed = ask(context, lambda hub: hub.tools.changes(name))
+    changed = ask(lambda hub: hub.tools.changes(name))
     if as_json:
-        print_json([{k: v for k, v in fields_of(each).items() if k != "parts"} for each in changed])
+        print_json([fields_of(each, without="parts") for each in changed])
         return
     for each in changed:
         state = ("is new" if each.new else "has changed") + (", held" if each.held else "")
@@ -131,11 +127,10 @@ def changes(context: typer.Context, name: OptionalName = None, as_json: AsJson =
 
 @commands.command()
 def accept(
-    context: typer.Context,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From `moorings changes`.")],
+    ids: Annotated[list[str], Argument(metavar="ID...", help="From `moorings changes`.")],
 ) -> None:
     """Accept changed or new tools, as `moorings changes` showed them."""
-    names = ask(context, lambda hub: hub.tools.accept(ids))
+    names = ask(lambda hub: hub.tools.accept(ids))
     say(f"Accepted: {', '.join(names)}")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import UsageError
 from moorings.base.text import TextError, decode
@@ -34,36 +35,31 @@ commands.add_typer(apps, name="apps")
 
 _LONGEST_PASTE = 1024 * 1024  # bytes, which is well past what the core takes
 
-App = Annotated[str, typer.Argument(help="An id from `moorings apps list`.", show_default=False)]
+App = Annotated[str, Argument(help="An id from `moorings apps list`.")]
 Entries = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[NAME...]", help="The app's names for them; by default all."),
+    Argument(metavar="[NAME...]", help="The app's names for them; by default all."),
 ]
 
 
 @commands.command("import")
 def import_(
-    context: typer.Context,
     file: Annotated[
         str | None,
-        typer.Argument(help="An export, a settings file, a Hermes home, or - for a paste."),
+        Argument(help="An export, a settings file, a Hermes home, or - for a paste."),
     ] = None,
     app: Annotated[
-        list[str] | None, typer.Option("--app", metavar="APP", help="Only from this app.")
+        list[str] | None, Option("--app", metavar="APP", help="Only from this app.")
     ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only show what would be added.")
-    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would be added.")] = False,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this one, from an export.")
+        list[str] | None, Option(metavar="NAME", help="Only this one, from an export.")
     ] = None,
     values: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A secret or folder of an export."),
+        Option("--set", metavar="KEY=VALUE", help="A secret or folder of an export."),
     ] = None,
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Let them run. Without it, they are off.")
-    ] = False,
+    yes: Annotated[bool, Option("--yes", help="Let them run. Without it, they are off.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make connectors of your apps' servers. Their secrets are copied to the keyring."""
@@ -72,16 +68,15 @@ def import_(
     paste = _read_paste() if file == "-" else None
     path = None if file is None or file == "-" else Path(full_path(file))
     prompt, ids = Prompt(values, yes=yes), tuple(app or ())
-    if path and ask(context, lambda hub: hub.setups.recognises(path)):
+    if path and ask(lambda hub: hub.setups.recognises(path)):
         options = {"dry_run": dry_run, "as_json": as_json}
-        prompt.until_unchanged(lambda: import_setup(context, path, only or None, prompt, **options))
+        prompt.until_unchanged(lambda: import_setup(path, only or None, prompt, **options))
     if only or values:
         raise UsageError("--only and --set go with a file from `moorings export`.")
 
     def run(shown: dict[str, str] | None, *, agreed: bool, dry_run: bool) -> "ImportResult":
         return ask(
-            context,
-            lambda hub: hub.imports.run(path, ids, shown, None, agreed, dry_run, None, paste),
+            lambda hub: hub.imports.run(path, ids, shown, None, agreed, dry_run, None, paste)
         )
 
     def attempt() -> None:
@@ -94,7 +89,7 @@ def import_(
             agreed = bool(shown) and prompt.agrees(question)
         result = run(shown, agreed=agreed, dry_run=dry_run)
         if as_json:
-            print_json({key: each for key, each in fields_of(result).items() if key != "plans"})
+            print_json(fields_of(result, without="plans"))
         else:
             _print_import(result, shown=preview)
             say("Nothing was written." if dry_run else _import_summary(len(result.servers), agreed))
@@ -132,9 +127,9 @@ def _import_summary(count: int, are_on: bool) -> str:
 
 
 @apps.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the apps, whether each is connected, and what it is offered."""
-    known = ask(context, lambda hub: hub.offers.report())
+    known = ask(lambda hub: hub.offers.report())
     if as_json:
         print_json(known)
         return
@@ -157,11 +152,11 @@ def _print_advice(app: "AppListRow") -> None:
 
 
 @apps.command()
-def connect(context: typer.Context, app: App) -> None:
+def connect(app: App) -> None:
     """Add the one entry, `moorings`, to an app's settings."""
-    outcome = ask(context, lambda hub: hub.apps.connect(app))
+    outcome = ask(lambda hub: hub.apps.connect(app))
     _report(outcome, "is connected. Restart it to see the tools", "was already connected")
-    report = next(each for each in ask(context, lambda hub: hub.offers.report()) if each.id == app)
+    report = next(each for each in ask(lambda hub: hub.offers.report()) if each.id == app)
     _print_advice(report)
     if report.servers and (report.in_place or report.taken):
         say(f"Outside Moorings, so its rules do not apply: {', '.join(report.servers)}.")
@@ -171,21 +166,20 @@ def connect(context: typer.Context, app: App) -> None:
 
 @apps.command("take-over")
 def take_over(
-    context: typer.Context,
     app: App,
     names: Entries = None,
     in_place: Annotated[
-        bool, typer.Option("--in-place", help="Keep each entry, with its name and its rules.")
+        bool, Option("--in-place", help="Keep each entry, with its name and its rules.")
     ] = False,
     own_set: Annotated[
-        bool, typer.Option("--own-set", help="Give the app only the connectors that it had.")
+        bool, Option("--own-set", help="Give the app only the connectors that it had.")
     ] = False,
     yes: Yes = False,
 ) -> None:
     """Have Moorings serve the entries of an app that it runs too. Disconnect puts them back."""
     from moorings.apps.model import TakeoverWay
 
-    candidates = ask(context, lambda hub: hub.apps.plan_take_over(app, names or [], in_place))
+    candidates = ask(lambda hub: hub.apps.plan_take_over(app, names or [], in_place))
     if not candidates:
         say("It has no entry that also works in Moorings. `moorings import` brings them in.")
         return
@@ -193,7 +187,7 @@ def take_over(
         _print_candidate(candidate, in_place=in_place)
     if not in_place:
         _print_advice_on_folding(app, candidates)
-    report = next(each for each in ask(context, lambda hub: hub.offers.report()) if each.id == app)
+    report = next(each for each in ask(lambda hub: hub.offers.report()) if each.id == app)
     if not names and (left := set(report.servers) - {each.origin.name for each in candidates}):
         say(f"Not imported, or not working in Moorings, so left as is: {', '.join(sorted(left))}.")
     question = "Serve these in place?" if in_place else "Take these out of the app?"
@@ -201,32 +195,32 @@ def take_over(
         say(f"Nothing was changed. With --yes they are taken {'over' if in_place else 'out'}.")
         return
     way = TakeoverWay(in_place, own_set)
-    outcome = ask(context, lambda hub: hub.apps.take_over(app, candidates, way))
+    outcome = ask(lambda hub: hub.apps.take_over(app, candidates, way))
     taken = ", ".join(outcome.entries)
     done = f"now reaches {taken} through Moorings" if in_place else f"no longer has {taken}"
     _report(outcome, f"{done}. Restart it to end its own copies", "is unchanged")
 
 
 @apps.command()
-def fold(context: typer.Context, app: App, names: Entries = None, yes: Yes = False) -> None:
+def fold(app: App, names: Entries = None, yes: Yes = False) -> None:
     """Serve entries that are in place through the one `moorings` entry instead."""
-    in_place = ask(context, lambda hub: hub.apps.taken(app, True))
+    in_place = ask(lambda hub: hub.apps.taken(app, True))
     candidates = [each for each in in_place if not names or each.origin.name in names]
     for candidate in candidates:
         say(f"{candidate.origin.name}:")
         _print_rules(candidate)
     _print_advice_on_folding(app, candidates)
     if Prompt(yes=yes).agrees("Fold these into the one entry?"):
-        outcome = ask(context, lambda hub: hub.apps.move(app, names or [], False))
+        outcome = ask(lambda hub: hub.apps.move(app, names or [], False))
         _report(outcome, f"no longer has {', '.join(outcome.entries)}. Restart it", "is unchanged")
     else:
         say("Nothing was changed. With --yes they are folded.")
 
 
 @apps.command()
-def unfold(context: typer.Context, app: App, names: Entries = None) -> None:
+def unfold(app: App, names: Entries = None) -> None:
     """Give entries that were taken out their own place in the app again."""
-    outcome = ask(context, lambda hub: hub.apps.move(app, names or [], True))
+    outcome = ask(lambda hub: hub.apps.move(app, names or [], True))
     _report(outcome, f"has {', '.join(outcome.entries)} in place. Restart it", "is unchanged")
 
 
@@ -264,12 +258,11 @@ def _print_rules(candidate: "TakeoverCandidate") -> None:
 
 @apps.command()
 def disconnect(
-    context: typer.Context,
     app: App,
-    put_back: Annotated[bool, typer.Option(help="Restore entries that Moorings took out.")] = True,
+    put_back: Annotated[bool, Option(help="Restore entries that Moorings took out.")] = True,
 ) -> None:
     """Take Moorings out of an app's settings."""
-    outcome = ask(context, lambda hub: hub.apps.disconnect(app, put_back=put_back))
+    outcome = ask(lambda hub: hub.apps.disconnect(app, put_back=put_back))
     _report(outcome, "is disconnected", "was not connected")
     if outcome.entries:
         say(f"Put back: {', '.join(outcome.entries)}")
@@ -279,5 +272,4 @@ def _report(outcome: "AppChange", changed: str, unchanged: str) -> None:
     say(f"{outcome.title} {changed if outcome.changed else unchanged}.")
     for backup in outcome.backups:
         say(f"Backup, with secrets blanked: {backup}")
-    for warning in outcome.warnings:
-        warn(warning)
+    warn(*outcome.warnings)

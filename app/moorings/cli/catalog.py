@@ -6,8 +6,8 @@ import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Argument, Option
 
-from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.cli.health import print_report
 from moorings.cli.malware import ask_once
@@ -20,7 +20,7 @@ from moorings.cli.session import (
     fields_of,
     pairs,
     print_json,
-    print_table,
+    print_list,
     say,
     warn,
 )
@@ -34,37 +34,30 @@ commands = typer.Typer()
 catalog = typer.Typer(help="Servers that are ready to add.")
 commands.add_typer(catalog, name="catalog")
 
-Id = Annotated[
-    str, typer.Argument(help="A catalog id, or a name in the MCP Registry.", show_default=False)
-]
-Yes = Annotated[bool, typer.Option("--yes", help="Confirm what is not reviewed, without asking.")]
+Id = Annotated[str, Argument(help="A catalog id, or a name in the MCP Registry.")]
+Yes = Annotated[bool, Option("--yes", help="Confirm what is not reviewed, without asking.")]
 
 
 @catalog.command("list")
 def list_(
-    context: typer.Context,
-    words: Annotated[
-        list[str] | None, typer.Argument(help="Only what has these.", show_default=False)
-    ] = None,
+    words: Annotated[list[str] | None, Argument(help="Only what has these.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the catalog, or search it."""
     wanted = " ".join(words or ())
-    entries = ask(context, lambda hub: hub.catalog.report(warn, wanted))
-    if entries or as_json:
-        _print_entries(entries, as_json)
-    else:
-        say(
-            "Nothing in the catalog matches. To look further:\n"
-            f"  moorings catalog search {shlex.quote(wanted)}\n"
-            f"  moorings plugin search {shlex.quote(wanted)}"
-        )
+    entries = ask(lambda hub: hub.catalog.report(warn, wanted))
+    further = (
+        "Nothing in the catalog matches. To look further:\n"
+        f"  moorings catalog search {shlex.quote(wanted)}\n"
+        f"  moorings plugin search {shlex.quote(wanted)}"
+    )
+    _print_entries(entries, as_json, further)
 
 
 @catalog.command()
-def show(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
+def show(id: Id, as_json: AsJson = False) -> None:
     """Say what an entry asks for, and what it would install and run."""
-    entry = ask(context, lambda hub: hub.catalog.show(id))
+    entry = ask(lambda hub: hub.catalog.show(id))
     if as_json:
         print_json(_entry_json(entry))
         return
@@ -86,31 +79,24 @@ def show(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
 
 @catalog.command()
 def search(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(help="Part of a name.", show_default=False)],
+    words: Annotated[list[str], Argument(help="Part of a name.")],
     as_json: AsJson = False,
 ) -> None:
     """Search the official MCP Registry. What it finds is not reviewed."""
-    entries = ask(context, lambda hub: hub.catalog.search(" ".join(words), warn))
-    if entries or as_json:
-        _print_entries(entries, as_json)
-    else:
-        say("The MCP Registry has no server named like that.")
+    entries = ask(lambda hub: hub.catalog.search(" ".join(words), warn))
+    _print_entries(entries, as_json, "The MCP Registry has no server named like that.")
 
 
 @catalog.command()
 def install(
-    context: typer.Context,
     id: Id,
     values: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An input.")
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="An input.")
     ] = None,
-    name: Annotated[
-        str, typer.Option("--name", metavar="NAME", help="Its name, for a second one.")
-    ] = "",
+    name: Annotated[str, Option("--name", metavar="NAME", help="Its name, for a second one.")] = "",
     label: Label = "",
     client_file: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Google's JSON file of your OAuth client.")
+        str | None, Option(metavar="FILE", help="Google's JSON file of your OAuth client.")
     ] = None,
     yes: Yes = False,
 ) -> None:
@@ -123,23 +109,22 @@ def install(
         prompt.answers |= {key: [value] for key, value in read_client_file(client_file).items()}
 
     def attempt() -> "HealthReport":
-        plan = ask(context, lambda hub: hub.catalog.plan(id, name))
+        plan = ask(lambda hub: hub.catalog.plan(id, name))
         _agree(prompt, id, plan)
         is_bare = not prompt.answers and any(each.is_missing for each in plan.inputs)
         if "/" not in id:
-            entry = ask(context, lambda hub: hub.catalog.show(id))
-            for line in _before_adding(entry) if is_bare or entry.listed_apps_only else ():
-                warn(line)
+            entry = ask(lambda hub: hub.catalog.show(id))
+            if is_bare or entry.listed_apps_only:
+                warn(*_before_adding(entry))
         if is_bare:
             list_inputs(plan.inputs, warn)
         prompt.fill_in(plan.inputs)
-        if prompt.can_ask and ask(context, lambda hub: hub.catalog.show(id)).transport == "stdio":
-            ask_once(context, prompt)
+        if prompt.can_ask and ask(lambda hub: hub.catalog.show(id)).transport == "stdio":
+            ask_once(prompt)
         return ask(
-            context,
             lambda hub: hub.catalog.install(
                 id, prompt.answers, plan.digest, name, os.getcwd(), tell, prompt.on_stored, label
-            ),
+            )
         )
 
     report = prompt.until_unchanged(attempt)
@@ -149,10 +134,7 @@ def install(
 
 @catalog.command()
 def update(
-    context: typer.Context,
-    name: Annotated[
-        str | None, typer.Argument(help="Without it, list the updates.", show_default=False)
-    ] = None,
+    name: Annotated[str | None, Argument(help="Without it, list the updates.")] = None,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
@@ -160,9 +142,9 @@ def update(
     prompt, tell = Prompt(yes=yes), each_step_once()
 
     def attempt(name: str) -> str | None:
-        if plan := ask(context, lambda hub: hub.catalog.plan_update(name)):
+        if plan := ask(lambda hub: hub.catalog.plan_update(name)):
             _agree(prompt, name, plan)
-            return ask(context, lambda hub: hub.catalog.update(name, plan.digest, tell))
+            return ask(lambda hub: hub.catalog.update(name, plan.digest, tell))
         return None
 
     if name is not None:
@@ -172,20 +154,16 @@ def update(
         else:
             say(f"{name} is now at {version}." if version else f"{name} has no update.")
         return
-    offers = ask(context, lambda hub: hub.catalog.update_reports())
-    if as_json:
-        print_json(offers)
-    elif offers:
-        rows = [(each.name, each.installed, each.available) for each in offers]
-        print_table(("NAME", "INSTALLED", "AVAILABLE"), rows)
-    else:
-        say("Everything from the catalog is up to date.")
+    offers = ask(lambda hub: hub.catalog.update_reports())
+    rows = [(each.name, each.installed, each.available) for each in offers]
+    headings = ("NAME", "INSTALLED", "AVAILABLE")
+    print_list(offers, as_json, headings, rows, "Everything from the catalog is up to date.")
 
 
 @catalog.command("get-node")
-def get_node(context: typer.Context) -> None:
+def get_node() -> None:
     """Fetch Node.js from nodejs.org into Moorings' own folder."""
-    version = ask(context, lambda hub: hub.catalog.get_node(each_step_once()))
+    version = ask(lambda hub: hub.catalog.get_node(each_step_once()))
     say(f"Node.js {version} is ready.")
 
 
@@ -207,19 +185,13 @@ def _entry_json(entry: "EntryReport") -> JsonObject:
     return {"from" if key == "provenance" else key: v for key, v in fields_of(entry).items()}
 
 
-def _print_entries(entries: list["EntryReport"], as_json: bool) -> None:
-    if as_json:
-        print_json([*map(_entry_json, entries)])
-    else:
-        rows = [(e.id, e.transport, e.verified, e.description) for e in entries]
-        print_table(("ID", "TRANSPORT", "VERIFIED", "DESCRIPTION"), rows)
+def _print_entries(entries: list["EntryReport"], as_json: bool, if_none: str) -> None:
+    rows = [(e.id, e.transport, e.verified, e.description) for e in entries]
+    headings = ("ID", "TRANSPORT", "VERIFIED", "DESCRIPTION")
+    print_list([*map(_entry_json, entries)], as_json, headings, rows, if_none)
 
 
 def _agree(prompt: Prompt, name: str, plan: "Plan[Any]") -> None:
-    if not plan.needs_consent:
-        return
-    warn(f"{name} is not reviewed by Moorings.\n{textwrap.indent(plan.preview, '  ')}")
-    if not (prompt.yes or prompt.can_ask):
-        raise UsageError("Nothing was changed. To confirm, run it again with --yes.")
-    if not prompt.agrees("Go ahead?", err=True):
-        raise typer.Exit(1)
+    if plan.needs_consent:
+        warn(f"{name} is not reviewed by Moorings.\n{textwrap.indent(plan.preview, '  ')}")
+        prompt.require("Go ahead?", "To confirm, run it again with --yes.")

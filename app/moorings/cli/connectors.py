@@ -4,6 +4,7 @@ import os
 from typing import Annotated, Literal
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
@@ -18,7 +19,7 @@ from moorings.cli.session import (
     print_json,
     print_table,
     say,
-    session_of,
+    session,
     warn,
     warn_of_history,
 )
@@ -26,29 +27,22 @@ from moorings.settings.draft import Draft
 
 commands = typer.Typer()
 
-Names = Annotated[
-    list[str], typer.Argument(metavar="NAME...", help="Connectors.", show_default=False)
-]
+Names = Annotated[list[str], Argument(metavar="NAME...", help="Connectors.")]
 
 
 @commands.command()
 def add(
-    context: typer.Context,
     name: Name,
-    command: Annotated[str | None, typer.Option(help="The program of a local server.")] = None,
-    args: Annotated[
-        bool, typer.Option("--args", help="The rest of the line is its arguments.")
-    ] = False,
-    env: Annotated[list[str] | None, typer.Option(metavar="K=V", help="A variable for it.")] = None,
-    url: Annotated[str | None, typer.Option(help="The address of a remote server.")] = None,
-    header: Annotated[
-        list[str] | None, typer.Option(metavar='"K: V"', help="A header for it.")
-    ] = None,
-    auth: Annotated[str | None, typer.Option(metavar="oauth", help="Sign in with OAuth.")] = None,
+    command: Annotated[str | None, Option(help="The program of a local server.")] = None,
+    args: Annotated[bool, Option("--args", help="The rest of the line is its arguments.")] = False,
+    env: Annotated[list[str] | None, Option(metavar="K=V", help="A variable for it.")] = None,
+    url: Annotated[str | None, Option(help="The address of a remote server.")] = None,
+    header: Annotated[list[str] | None, Option(metavar='"K: V"', help="A header for it.")] = None,
+    auth: Annotated[str | None, Option(metavar="oauth", help="Sign in with OAuth.")] = None,
     label: Label = "",
 ) -> None:
     """Add a connector. Values take ${VAR}; one that looks secret goes to the keyring."""
-    server_args = session_of(context).server_args
+    server_args = session.get().server_args
     if (command is None) == (url is None):
         raise UsageError("Give either --command or --url.")
     if command is not None and (header or auth):
@@ -67,20 +61,17 @@ def add(
         "label": label,
     }
     given = {key: value for key, value in entry.items() if value}
-    added = ask(
-        context, lambda hub: hub.snippets.add(Draft(name, given), os.getcwd(), warn_of_history)
-    )
-    for warning in added.warnings:
-        warn(warning)
+    added = ask(lambda hub: hub.snippets.add(Draft(name, given), os.getcwd(), warn_of_history))
+    warn(*added.warnings)
     next_step = f"{added.message} {added.fix}" if added.fix else "Check it with `moorings health`."
     say(f"Added {name}. {next_step}")
 
 
 @commands.command()
-def remove(context: typer.Context, names: Names) -> None:
+def remove(names: Names) -> None:
     """Remove connectors, with their logs and their installs."""
-    unused = ask(context, lambda hub: hub.connectors.delete(names[0], names[1:]))
-    advise_restarts(context)
+    unused = ask(lambda hub: hub.connectors.delete(names[0], names[1:]))
+    advise_restarts()
     say(f"Removed {', '.join(names)}.")
     for secret in unused:
         say(f"Nothing uses {secret} now. To delete it: moorings secret remove {secret}")
@@ -88,85 +79,79 @@ def remove(context: typer.Context, names: Names) -> None:
 
 @commands.command()
 def rename(
-    context: typer.Context,
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The connector's name.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    old: Annotated[str, Argument(metavar="OLD", help="The connector's name.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
 ) -> None:
     """Rename a connector. Its sign-in, approvals, pins and history follow."""
-    ask(context, lambda hub: hub.connectors.rename(old, new))
-    advise_restarts(context)
+    ask(lambda hub: hub.connectors.rename(old, new))
+    advise_restarts()
     say(f"Renamed {old} to {new}.")
 
 
 @commands.command()
 def duplicate(
-    context: typer.Context,
     name: Name,
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The copy's name.")],
+    new: Annotated[str, Argument(metavar="NEW", help="The copy's name.")],
     label: Label = "",
 ) -> None:
     """Copy a connector, as for a second account. The copy signs in by itself."""
-    ask(context, lambda hub: hub.connectors.duplicate(name, new, label))
-    advise_restarts(context)
+    ask(lambda hub: hub.connectors.duplicate(name, new, label))
+    advise_restarts()
     say(f"Added {new}.")
 
 
 @commands.command()
 def label(
-    context: typer.Context,
     name: Name,
-    text: Annotated[str, typer.Argument(help="Without it, the label is taken off.")] = "",
+    text: Annotated[str, Argument(help="Without it, the label is taken off.")] = "",
 ) -> None:
     """Label a connector, so that you and a model can tell Work from Home."""
-    ask(context, lambda hub: hub.connectors.set_label(name, text))
+    ask(lambda hub: hub.connectors.set_label(name, text))
     say(f"{name} has {'that' if text else 'no'} label now.")
 
 
 @commands.command()
-def enable(context: typer.Context, names: Names) -> None:
+def enable(names: Names) -> None:
     """Turn connectors on."""
-    ask(context, lambda hub: hub.connectors.set_all_enabled(names, True))
-    advise_restarts(context)
-    say("\n".join(f"{name} is on." for name in names))
+    ask(lambda hub: hub.connectors.set_all_enabled(names, True))
+    advise_restarts()
+    say(*(f"{name} is on." for name in names))
 
 
 @commands.command()
-def disable(context: typer.Context, names: Names) -> None:
+def disable(names: Names) -> None:
     """Turn connectors off. Their settings stay."""
-    ask(context, lambda hub: hub.connectors.set_all_enabled(names, False))
-    advise_restarts(context)
-    say("\n".join(f"{name} is off." for name in names))
+    ask(lambda hub: hub.connectors.set_all_enabled(names, False))
+    advise_restarts()
+    say(*(f"{name} is off." for name in names))
 
 
 @commands.command()
 def sleep(
-    context: typer.Context,
     names: Names,
-    never: Annotated[bool, typer.Option("--never", help="Keep them awake instead.")] = False,
+    never: Annotated[bool, Option("--never", help="Keep them awake instead.")] = False,
 ) -> None:
     """Let connectors start on first use, and stop when they are idle."""
-    ask(context, lambda hub: hub.connectors.let_sleep(names, not never))
-    say("\n".join(f"{name} {'stays awake' if never else 'may sleep'}." for name in names))
+    ask(lambda hub: hub.connectors.let_sleep(names, not never))
+    say(*(f"{name} {'stays awake' if never else 'may sleep'}." for name in names))
 
 
 @commands.command()
 def share(
-    context: typer.Context,
     name: Name,
-    how: Annotated[Literal["shared", "per_app", "in_project"], typer.Argument()],
+    how: Annotated[Literal["shared", "per_app", "in_project"], Argument()],
 ) -> None:
     """Run one copy for all apps, one for each, or one in each app's project."""
-    ask(context, lambda hub: hub.connectors.set_sharing(name, how))
+    ask(lambda hub: hub.connectors.set_sharing(name, how))
     say(f"{name} now runs {how.replace('_', ' ')}.")
 
 
 @commands.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the connectors and their status. Starts nothing."""
     warnings: list[str] = []
-    connectors = ask(context, lambda hub: hub.connectors.statuses(warnings.append))
-    for warning in warnings:
-        warn(warning)
+    connectors = ask(lambda hub: hub.connectors.statuses(warnings.append))
+    warn(*warnings)
     if as_json:
         print_json(connectors)
         return
@@ -182,7 +167,7 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def logs(context: typer.Context, name: OptionalName = None) -> None:
+def logs(name: OptionalName = None) -> None:
     """Print the end of a connector's log, or of every log."""
-    log = ask(context, lambda hub: hub.history.log(name))
+    log = ask(lambda hub: hub.history.log(name))
     say(log.rstrip() or "Nothing has been logged yet.")

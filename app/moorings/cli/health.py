@@ -8,20 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.base.phrases import counted
-from moorings.cli.session import (
-    AsJson,
-    Name,
-    OptionalName,
-    ask,
-    print_json,
-    print_table,
-    say,
-    warn,
-)
+from moorings.cli.session import AsJson, Name, OptionalName, ask, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
     from moorings.connectors.model import HealthReport
@@ -61,21 +53,19 @@ def _print_overview(reports: list["HealthReport"]) -> None:
 
 
 @commands.command()
-def test(context: typer.Context, name: Name) -> None:
+def test(name: Name) -> None:
     """Start a connector and list its tools. Only a smoke test."""
-    report = ask(context, lambda hub: hub.health.test(name))
-    for warning in report.warnings:
-        warn(warning)
-    count = report.tools
-    say(f"{name} connected and listed {counted(count, 'tool')}.")
+    report = ask(lambda hub: hub.health.test(name))
+    warn(*report.warnings)
+    say(f"{name} connected and listed {counted(report.tools, 'tool')}.")
     say("This is only a smoke test: servers list their tools even with a wrong key.")
     say("`moorings health` makes a real call.")
 
 
 @commands.command()
-def health(context: typer.Context, name: OptionalName = None, as_json: AsJson = False) -> None:
+def health(name: OptionalName = None, as_json: AsJson = False) -> None:
     """Check now, with a real call. Exits 1 if any is failing or needs you."""
-    reports = ask(context, lambda hub: hub.health.report(name, warn))
+    reports = ask(lambda hub: hub.health.report(name, warn))
     if as_json:
         print_json(reports)
     elif len(reports) == 1:
@@ -88,37 +78,36 @@ def health(context: typer.Context, name: OptionalName = None, as_json: AsJson = 
 
 
 @commands.command()
-def repair(context: typer.Context, name: Name) -> None:
+def repair(name: Name) -> None:
     """Make the change that `health` offers for a fault, and check again."""
-    report = ask(context, lambda hub: hub.health.repair(name))
+    report = ask(lambda hub: hub.health.repair(name))
     print_report(report)
     raise typer.Exit(1 if is_problem(report) else 0)
 
 
 @commands.command()
-def dismiss(context: typer.Context, name: Name) -> None:
+def dismiss(name: Name) -> None:
     """Forget that apps' calls to a connector have been failing."""
-    ask(context, lambda hub: hub.health.dismiss(name))
+    ask(lambda hub: hub.health.dismiss(name))
     say(f"{name} is no longer degraded.")
 
 
 @commands.command()
 def activity(
-    context: typer.Context,
-    server: Annotated[str | None, typer.Option(metavar="NAME", help="One connector.")] = None,
-    app: Annotated[str | None, typer.Option(metavar="NAME", help="One app.")] = None,
-    failed: Annotated[bool, typer.Option("--failed", help="Only what went wrong.")] = False,
+    server: Annotated[str | None, Option(metavar="NAME", help="One connector.")] = None,
+    app: Annotated[str | None, Option(metavar="NAME", help="One app.")] = None,
+    failed: Annotated[bool, Option("--failed", help="Only what went wrong.")] = False,
     everything: Annotated[
-        bool, typer.Option("--all", help="Health checks and changes of status too.")
+        bool, Option("--all", help="Health checks and changes of status too.")
     ] = False,
-    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to print.")] = 200,
+    limit: Annotated[int, Option(min=1, max=10_000, help="How many to print.")] = 200,
     private: Annotated[
-        bool, typer.Option("--private", help="With the last day's requests and results.")
+        bool, Option("--private", help="With the last day's requests and results.")
     ] = False,
     export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write all that match, as .json or .csv.")
+        Path | None, Option(metavar="FILE", help="Write all that match, as .json or .csv.")
     ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Delete the whole history.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Delete the whole history.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the calls that were really made, newest first."""
@@ -128,19 +117,15 @@ def activity(
     if clear:
         if server is not None or app is not None or failed or export:
             raise UsageError("--clear deletes the whole history, so it takes no other option.")
-        ask(context, lambda hub: hub.history.clear())
+        ask(lambda hub: hub.history.clear())
         print_json({"cleared": True}) if as_json else say("The history is cleared.")
     elif export:
         file = export.absolute()
-        count = ask(
-            context, lambda hub: hub.history.export(wanted, file, private=private, warn=warn)
-        )
+        count = ask(lambda hub: hub.history.export(wanted, file, private=private, warn=warn))
         written = {"file": str(file), "events": count}
         print_json(written) if as_json else say(f"Wrote {count} to {file}.")
     else:
-        events = ask(
-            context, lambda hub: hub.history.as_json(wanted, limit, private=private, warn=warn)
-        )
+        events = ask(lambda hub: hub.history.as_json(wanted, limit, private=private, warn=warn))
         print_json(events) if as_json else _print_events(events, private)
 
 
@@ -172,9 +157,9 @@ def _cells(event: JsonObject) -> list[str]:
 
 
 @commands.command()
-def doctor(context: typer.Context, as_json: AsJson = False) -> None:
+def doctor(as_json: AsJson = False) -> None:
     """Check runtimes, keyring, settings, host and apps. The report is safe to share."""
-    findings = ask(context, lambda hub: hub.doctor.examine())
+    findings = ask(lambda hub: hub.doctor.examine())
     problems = sum(finding.level == "problem" for finding in findings)
     if as_json:
         print_json(findings)

@@ -8,19 +8,12 @@ from typing import Annotated, Any
 
 import psutil
 import typer
+from typer import Option
 
 from moorings.base.bridge_protocol import PROFILE, VIA_GATEWAY
 from moorings.base.errors import MooringsError
 from moorings.base.home import Home
-from moorings.cli.session import (
-    AsJson,
-    ask,
-    print_json,
-    print_table,
-    say,
-    session_of,
-    warn,
-)
+from moorings.cli.session import AsJson, ask, print_json, print_table, say, session, warn
 from moorings.ipc.client import find_host
 from moorings.ipc.liveness import HostStuckError
 
@@ -30,9 +23,9 @@ _QUIT_SECONDS = 60
 _STUCK_QUIT_SECONDS = 15
 
 
-def _ask_the_host(context: typer.Context, operation: str) -> Any:
+def _ask_the_host(operation: str) -> Any:
     """Return None if no host runs."""
-    line = find_host(session_of(context).home)
+    line = find_host(session.get().home)
     if line is None:
         return None
     with contextlib.closing(line):
@@ -41,12 +34,10 @@ def _ask_the_host(context: typer.Context, operation: str) -> Any:
 
 @commands.command()
 def stdio(
-    app: Annotated[str | None, typer.Option(help="Whose profile to use.")] = None,
-    search: Annotated[bool, typer.Option("--search", help="Offer tools through search.")] = False,
-    toolsets: Annotated[str | None, typer.Option(metavar="mcp-a,mcp-b", help="Only these.")] = None,
-    only: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One connector, as it is.")
-    ] = None,
+    app: Annotated[str | None, Option(help="Whose profile to use.")] = None,
+    search: Annotated[bool, Option("--search", help="Offer tools through search.")] = False,
+    toolsets: Annotated[str | None, Option(metavar="mcp-a,mcp-b", help="Only these.")] = None,
+    only: Annotated[str | None, Option(metavar="NAME", help="One connector, as it is.")] = None,
 ) -> None:
     """Be one MCP server with every tool that is on. This is what apps are given."""
     raise AssertionError("only its help is here: `moorings.shim` runs before this module loads")
@@ -54,29 +45,28 @@ def stdio(
 
 @commands.command()
 def serve(
-    context: typer.Context,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="0 picks a free one.")] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="0 picks a free one.")] = None,
 ) -> None:
     """Run the host in the foreground, with no window."""
-    raise typer.Exit(session_of(context).serve(port))
+    raise typer.Exit(session.get().serve(port))
 
 
 @commands.command()
-def endpoint(context: typer.Context, as_json: AsJson = False) -> None:
+def endpoint(as_json: AsJson = False) -> None:
     """Print the running host's address and token, for HTTP clients."""
-    found = _ask_the_host(context, "endpoint")
+    found = _ask_the_host("endpoint")
     if found is None:
         raise MooringsError("Moorings is not running. Open it, or run `moorings serve`.")
     if as_json:
         print_json(found)
     else:
-        say("\n".join([found["url"], *(f"{k}: {v}" for k, v in found["headers"].items())]))
+        say(found["url"], *(f"{k}: {v}" for k, v in found["headers"].items()))
 
 
 @commands.command()
-def environment(context: typer.Context, as_json: AsJson = False) -> None:
+def environment(as_json: AsJson = False) -> None:
     """Show where each of the host's environment variables came from."""
-    origins = ask(context, lambda hub: hub.settings.environment())
+    origins = ask(lambda hub: hub.settings.environment())
     if as_json:
         print_json(origins)
     else:
@@ -84,19 +74,18 @@ def environment(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def reload(context: typer.Context) -> None:
+def reload() -> None:
     """Read the settings again now. Only entries that changed reconnect."""
-    running = ask(context, lambda hub: hub.settings.verify())
-    for warning in ask(context, lambda hub: hub.rules.warnings()):
-        warn(warning)
+    running = ask(lambda hub: hub.settings.verify())
+    warn(*ask(lambda hub: hub.rules.warnings()))
     say("Reloaded." if running else "The settings can be read. Moorings is not running.")
 
 
 @commands.command()
-def quit(context: typer.Context) -> None:
+def quit() -> None:
     """Stop the host, and return once it and its connectors have stopped."""
     try:
-        stopping = _ask_the_host(context, "quit")
+        stopping = _ask_the_host("quit")
     except HostStuckError as stuck:
         if stuck.pid is None:
             raise MooringsError("Moorings does not answer. End its process by hand.") from None
@@ -135,26 +124,25 @@ def _ends_within(host: psutil.Process, seconds: float) -> bool:
 
 @commands.command()
 def bridge(
-    context: typer.Context,
     hermes_home: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="By default, the one that Hermes uses.")
+        Path | None, Option(metavar="DIR", help="By default, the one that Hermes uses.")
     ] = None,
     hermes_command: Annotated[
-        str | None, typer.Option(metavar="PROGRAM", help="The hermes program, for sending.")
+        str | None, Option(metavar="PROGRAM", help="The hermes program, for sending.")
     ] = None,
     allow_approvals: Annotated[
         bool,
-        typer.Option(
+        Option(
             "--allow-approvals",
             help="Let this client allow calls that wait for you. Never works through the gateway.",
         ),
     ] = False,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log to stderr.")] = False,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="Log to stderr.")] = False,
 ) -> None:
     """Serve a Hermes home's conversations as a stdio MCP server."""
     from moorings.bridge.main import run_bridge  # other commands start faster without it
 
-    home = session_of(context).home
+    home = session.get().home
     if VIA_GATEWAY in os.environ:
         home = Home(home.root, os.environ.get(PROFILE, home.profile))
     run_bridge(home, hermes_home, hermes_command, may_allow=allow_approvals, verbose=verbose)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.phrases import counted
 from moorings.cli.session import AsJson, ask, each_step_once, print_json, print_table, say, warn
@@ -15,26 +16,24 @@ commands.add_typer(marketplace, name="marketplace")
 
 @marketplace.command()
 def add(
-    context: typer.Context,
-    source: Annotated[str, typer.Argument(help="A git address, a web address or a folder.")],
-    ref: Annotated[str, typer.Option("--ref", metavar="REF", help="A branch, tag or commit.")] = "",
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="In place of its own.")] = "",
+    source: Annotated[str, Argument(help="A git address, a web address or a folder.")],
+    ref: Annotated[str, Option("--ref", metavar="REF", help="A branch, tag or commit.")] = "",
+    name: Annotated[str, Option("--name", metavar="NAME", help="In place of its own.")] = "",
 ) -> None:
     """Fetch a marketplace's index and keep it. No plugin is installed."""
     from moorings.sources.plugins.marketplaces.model import NOT_REVIEWED
 
     cwd, progress = Path.cwd(), each_step_once()
-    added = ask(context, lambda hub: hub.marketplaces.add(source, ref, name, cwd, progress))
-    for problem in added.problems:
-        warn(problem)
+    added = ask(lambda hub: hub.marketplaces.add(source, ref, name, cwd, progress))
+    warn(*added.problems)
     say(f"Added {added.name}, which lists {counted(added.plugins, 'plugin')}.")
     say(f"{NOT_REVIEWED}\nTo look for one, run: moorings plugin search WORDS")
 
 
 @marketplace.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the marketplaces that were added."""
-    found = ask(context, lambda hub: hub.marketplaces.report())
+    found = ask(lambda hub: hub.marketplaces.report())
     if as_json:
         print_json(found)
     elif not found:
@@ -52,15 +51,13 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 @marketplace.command()
 def refresh(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="One marketplace; by default all.")] = None,
+    name: Annotated[str | None, Argument(help="One marketplace; by default all.")] = None,
 ) -> None:
     """Fetch the indexes again, and say which plugins have updates. None is updated."""
     progress = each_step_once()
-    failures = ask(context, lambda hub: hub.marketplaces.refresh(name, progress))
-    for failure in failures:
-        warn(failure)
-    newer = ask(context, lambda hub: hub.marketplaces.search(updates=True))
+    failures = ask(lambda hub: hub.marketplaces.refresh(name, progress))
+    warn(*failures)
+    newer = ask(lambda hub: hub.marketplaces.search(updates=True))
     if newer:
         say(f"These have updates: {', '.join(each.id for each in newer)}.")
     elif not failures:
@@ -69,10 +66,7 @@ def refresh(
 
 
 @marketplace.command()
-def remove(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(help="The marketplace's name.", show_default=False)],
-) -> None:
+def remove(name: Annotated[str, Argument(help="The marketplace's name.")]) -> None:
     """Forget a marketplace. The plugins that came from it stay installed."""
-    staying = ask(context, lambda hub: hub.marketplaces.delete(name))
+    staying = ask(lambda hub: hub.marketplaces.delete(name))
     say(f"Removed {name}.{' These stay installed: ' + ', '.join(staying) + '.' if staying else ''}")

@@ -6,11 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import ChangedError, MooringsError, UsageError
 from moorings.cli.health import is_problem, print_report
 from moorings.cli.prompt import Prompt, list_inputs
-from moorings.cli.session import AsJson, ask, each_step_once, print_json, print_table, say, warn
+from moorings.cli.session import (
+    AsJson,
+    ask,
+    each_step_once,
+    print_json,
+    print_list,
+    print_table,
+    say,
+    warn,
+)
 from moorings.system import system
 
 if TYPE_CHECKING:
@@ -21,23 +31,23 @@ commands = typer.Typer()
 plugin = typer.Typer(help="Packages of connectors and skills.")
 commands.add_typer(plugin, name="plugin")
 
-Name = Annotated[str, typer.Argument(help="The plugin's name.", show_default=False)]
-Ref = Annotated[str, typer.Option("--ref", metavar="REF", help="A branch, tag or commit.")]
+Name = Annotated[str, Argument(help="The plugin's name.")]
+Ref = Annotated[str, Option("--ref", metavar="REF", help="A branch, tag or commit.")]
 SkillIds = Annotated[
     list[str],
-    typer.Argument(metavar="PLUGIN:SKILL...", help="Or a plugin's name, for all of its skills."),
+    Argument(metavar="PLUGIN:SKILL...", help="Or a plugin's name, for all of its skills."),
 ]
-Connect = Annotated[bool, typer.Option("--connect", help="Confirm all that it will run.")]
+Connect = Annotated[bool, Option("--connect", help="Confirm all that it will run.")]
 Values = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="An input. Repeat it for several values."),
+    Option("--set", metavar="KEY=VALUE", help="An input. Repeat it for several values."),
 ]
 Skipped = Annotated[
-    list[str] | None, typer.Option("--skip", metavar="NAME", help="Leave this connector off.")
+    list[str] | None, Option("--skip", metavar="NAME", help="Leave this connector off.")
 ]
 Overrides = Annotated[
     list[str] | None,
-    typer.Option("--override", metavar="NAME", help="Let it take a name that is in use."),
+    Option("--override", metavar="NAME", help="Let it take a name that is in use."),
 ]
 
 
@@ -52,35 +62,32 @@ class _Choices:
 
 @plugin.command()
 def install(
-    context: typer.Context,
     source: Annotated[
-        str, typer.Argument(help="NAME@MARKETPLACE, a folder, an archive or a git address.")
+        str, Argument(help="NAME@MARKETPLACE, a folder, an archive or a git address.")
     ],
     connect: Connect = False,
     values: Values = None,
     ref: Ref = "",
-    subfolder: Annotated[str, typer.Option(metavar="PATH", help="Where in the source it is.")] = "",
+    subfolder: Annotated[str, Option(metavar="PATH", help="Where in the source it is.")] = "",
     off: Skipped = None,
     overrides: Overrides = None,
 ) -> None:
     """Install a plugin, and show what it will run. Nothing runs until you connect it."""
     choices = _Choices(values, off, overrides, yes=connect)
     result = ask(
-        context,
-        lambda hub: hub.plugins.fetch(source, ref, subfolder, Path.cwd(), warn, ask=not connect),
+        lambda hub: hub.plugins.fetch(source, ref, subfolder, Path.cwd(), warn, ask=not connect)
     )
-    _follow_up(context, result, choices)
+    _follow_up(result, choices)
 
 
 @plugin.command()
 def search(
-    context: typer.Context,
-    words: Annotated[list[str] | None, typer.Argument(help="By default all are listed.")] = None,
-    marketplace: Annotated[str, typer.Option(metavar="NAME", help="Only in this one.")] = "",
+    words: Annotated[list[str] | None, Argument(help="By default all are listed.")] = None,
+    marketplace: Annotated[str, Option(metavar="NAME", help="Only in this one.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Search the marketplaces by name, description, author and category. It works offline."""
-    found = ask(context, lambda hub: hub.marketplaces.search(" ".join(words or ()), marketplace))
+    found = ask(lambda hub: hub.marketplaces.search(" ".join(words or ()), marketplace))
     if as_json:
         print_json(found)
     elif found:
@@ -89,7 +96,7 @@ def search(
             for each in found
         ]
         print_table(("PLUGIN", "STATE", "DESCRIPTION"), rows)
-    elif ask(context, lambda hub: hub.marketplaces.report()):
+    elif ask(lambda hub: hub.marketplaces.report()):
         say("No plugin matches.")
     else:
         say("No marketplaces yet. To see the well-known ones, run: moorings marketplace list")
@@ -97,15 +104,14 @@ def search(
 
 @plugin.command()
 def show(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="NAME@MARKETPLACE", show_default=False)],
-    texts: Annotated[bool, typer.Option("--texts", help="Print its skills' text too.")] = False,
+    name: Annotated[str, Argument(metavar="NAME@MARKETPLACE")],
+    texts: Annotated[bool, Option("--texts", help="Print its skills' text too.")] = False,
 ) -> None:
     """Show what a marketplace's plugin would bring, without installing it."""
     from moorings.sources.plugins.marketplaces.model import NOT_REVIEWED
 
     progress = each_step_once()
-    preview = ask(context, lambda hub: hub.marketplaces.preview(name, progress))
+    preview = ask(lambda hub: hub.marketplaces.preview(name, progress))
     say(f"{preview.format}, from {preview.source}")
     for server in preview.servers:
         say(f"\nConnector {server.key}. {server.where}:")
@@ -126,9 +132,8 @@ def _state(listed: "ListedPlugin") -> str:
 
 @plugin.command()
 def update(
-    context: typer.Context,
     name: Name,
-    source: Annotated[str, typer.Option("--from", metavar="SOURCE", help="A new source.")] = "",
+    source: Annotated[str, Option("--from", metavar="SOURCE", help="A new source.")] = "",
     ref: Ref = "",
     connect: Connect = False,
     values: Values = None,
@@ -138,31 +143,26 @@ def update(
     cwd, asks = Path.cwd(), not connect
     if source:
         result = ask(
-            context,
-            lambda hub: hub.plugins.fetch(source, ref, "", cwd, warn, replacing=name, ask=asks),
+            lambda hub: hub.plugins.fetch(source, ref, "", cwd, warn, replacing=name, ask=asks)
         )
     else:
-        result = ask(context, lambda hub: hub.plugins.update(name, warn, ref=ref, ask=asks))
-    _follow_up(context, result, choices)
+        result = ask(lambda hub: hub.plugins.update(name, warn, ref=ref, ask=asks))
+    _follow_up(result, choices)
 
 
 @plugin.command("connect")
 def connect_(
-    context: typer.Context,
-    name: Name,
-    values: Values = None,
-    off: Skipped = None,
-    overrides: Overrides = None,
+    name: Name, values: Values = None, off: Skipped = None, overrides: Overrides = None
 ) -> None:
     """Confirm a plugin: start its connectors and serve its skills. A terminal asks first."""
     choices = _Choices(values, off, overrides, yes=not system.is_terminal(0))
-    choices.prompt.until_unchanged(lambda: _connect(context, name, choices, turns_on=True))
+    choices.prompt.until_unchanged(lambda: _connect(name, choices, turns_on=True))
 
 
 @plugin.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the plugins, with their connectors and skills."""
-    plugins = ask(context, lambda hub: hub.plugins.report(warn))
+    plugins = ask(lambda hub: hub.plugins.report(warn))
     if as_json:
         print_json(plugins)
     elif not plugins:
@@ -179,47 +179,42 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 @plugin.command()
 def skills(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="One plugin; by default all.")] = None,
+    name: Annotated[str | None, Argument(help="One plugin; by default all.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the skills and commands, with their switches and what they cost in tokens."""
-    found = ask(context, lambda hub: hub.plugins.skills(name))
-    if as_json:
-        print_json(found)
-    elif not found:
-        say("No skills yet.")
-    else:
-        rows = [(s.id, s.kind, "on" if s.on else "off", s.listed_tokens, s.tokens) for s in found]
-        print_table(("SKILL", "KIND", "SWITCH", "TOKENS LISTED", "TOKENS WHEN READ"), rows)
+    found = ask(lambda hub: hub.plugins.skills(name))
+    rows = [(s.id, s.kind, "on" if s.on else "off", s.listed_tokens, s.tokens) for s in found]
+    headings = ("SKILL", "KIND", "SWITCH", "TOKENS LISTED", "TOKENS WHEN READ")
+    print_list(found, as_json, headings, rows, "No skills yet.")
 
 
 @plugin.command()
-def include(context: typer.Context, ids: SkillIds) -> None:
+def include(ids: SkillIds) -> None:
     """Switch skills on."""
-    ask(context, lambda hub: hub.plugins.switch_skills(ids, True))
+    ask(lambda hub: hub.plugins.switch_skills(ids, True))
     owners = {each.partition(":")[0] for each in ids}
-    found = ask(context, lambda hub: hub.plugins.skills())
+    found = ask(lambda hub: hub.plugins.skills())
     for name in sorted(owners - {each.id.partition(":")[0] for each in found if each.on}):
         warn(f"No skill of {name} is served yet. Run: moorings plugin connect {name}")
 
 
 @plugin.command()
-def exclude(context: typer.Context, ids: SkillIds) -> None:
+def exclude(ids: SkillIds) -> None:
     """Switch skills off."""
-    ask(context, lambda hub: hub.plugins.switch_skills(ids, False))
+    ask(lambda hub: hub.plugins.switch_skills(ids, False))
 
 
 @plugin.command()
-def remove(context: typer.Context, name: Name) -> None:
+def remove(name: Name) -> None:
     """Remove a plugin, with its connectors, skills, data and secrets."""
-    left = ask(context, lambda hub: hub.plugins.delete(name))
+    left = ask(lambda hub: hub.plugins.delete(name))
     say(f"Removed {name}.")
     if left:
         warn(f"Still in the keyring, until Moorings next starts: {', '.join(left)}.")
 
 
-def _follow_up(context: typer.Context, result: "InstallResult", choices: _Choices) -> None:
+def _follow_up(result: "InstallResult", choices: _Choices) -> None:
     installed, previous = result.plugin, result.previous_version
     name, version = installed.name, installed.version
     if not result.changed:
@@ -232,12 +227,10 @@ def _follow_up(context: typer.Context, result: "InstallResult", choices: _Choice
         from moorings.sources.plugins.marketplaces.model import NOT_REVIEWED
 
         say(NOT_REVIEWED)
-    waits = installed.needs_you and not installed.damage
-    if not (waits or choices.are_given):
-        for problem in filter(None, [installed.damage, *installed.problems]):
-            warn(problem)
+    if not (installed.needs_you or choices.are_given):
+        warn(*filter(None, [installed.damage, *installed.problems]))
         return
-    choices.prompt.until_unchanged(lambda: _connect(context, name, choices, turns_on=False))
+    choices.prompt.until_unchanged(lambda: _connect(name, choices, turns_on=False))
     say(f"This needs your confirmation. To confirm it, run: moorings plugin connect {name}")
 
 
@@ -254,23 +247,19 @@ def _show(prompt: "ConnectPrompt") -> None:
         if server.clash and not server.overrides:
             say(f"  You have “{server.clash}”. To replace it, add --override {server.key}")
     list_inputs(prompt.plan.inputs)
-    if prompt.plugin.skills:
-        say(
-            "\nSkills and commands:"
-            if any(e.is_command for e in prompt.plugin.skills)
-            else "\nSkills:"
-        )
-    for skill in prompt.plugin.skills:
+    if skills := prompt.plugin.skills:
+        say("\nSkills and commands:" if any(each.is_command for each in skills) else "\nSkills:")
+    for skill in skills:
         say(f"  {skill.name}: {textwrap.shorten(skill.description, 100, placeholder='…')}")
     notes = [*filter(None, [*prompt.plugin.unused, prompt.plugin.damage, *prompt.plugin.problems])]
     say("\n".join(["", *notes, ""] if notes else [""]))
 
 
-def _connect(context: typer.Context, name: str, choices: _Choices, *, turns_on: bool) -> None:
+def _connect(name: str, choices: _Choices, *, turns_on: bool) -> None:
     """Return only if the user does not agree. An install or an update turns nothing back on."""
     from moorings.sources.plugins.model import Consent
 
-    offer, prompt = ask(context, lambda hub: hub.plugins.prompt(name)), choices.prompt
+    offer, prompt = ask(lambda hub: hub.plugins.prompt(name)), choices.prompt
     _show(offer)
     if not prompt.agrees("Connect now?"):
         return
@@ -284,10 +273,9 @@ def _connect(context: typer.Context, name: str, choices: _Choices, *, turns_on: 
     consent = Consent(offer.plan.digest, frozenset(off), frozenset(overrides), skills)
     try:
         reports = ask(
-            context,
             lambda hub: hub.plugins.connect(
                 name, consent, prompt.answers, os.getcwd(), prompt.on_stored
-            ),
+            )
         )
     except MooringsError as error:
         if not isinstance(error, ChangedError):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from moorings.base.errors import ChangedError
+from moorings.base.errors import ChangedError, UsageError
 from moorings.cli.session import pairs, plain, say, warn, warn_of_history
 from moorings.system import system
 
@@ -28,6 +28,13 @@ class Prompt:
 
     def agrees(self, question: str, *, err: bool = False) -> bool:
         return self.yes or (self.can_ask and typer.confirm(question, err=err))
+
+    def require(self, question: str, how_to_agree: str) -> None:
+        """End the command unless the user agrees."""
+        if not (self.yes or self.can_ask):
+            raise UsageError(f"Nothing was changed. {how_to_agree}")
+        if not self.agrees(question, err=True):
+            raise typer.Exit(1)
 
     def fill_in(self, inputs: Iterable["Input"]) -> None:
         given = {key.lower() for key in self.answers}

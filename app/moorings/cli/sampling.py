@@ -2,15 +2,7 @@
 
 import typer
 
-from moorings.cli.session import (
-    AsJson,
-    Name,
-    ask,
-    fields_of,
-    print_json,
-    print_table,
-    say,
-)
+from moorings.cli.session import AsJson, Name, ask, fields_of, print_json, print_table, say
 
 commands = typer.Typer()
 sampling = typer.Typer(help="See and decide which connectors use your model.")
@@ -20,9 +12,9 @@ _DECISIONS = {True: "yes", False: "no", None: "not asked"}
 
 
 @sampling.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """Count each connector's sampling requests, errors and tokens."""
-    totals = ask(context, lambda hub: hub.sampling.totals())
+    totals = ask(lambda hub: hub.sampling.totals())
     if as_json:
         print_json([{"name": name, **fields_of(each)} for name, each in totals.items()])
         return
@@ -36,21 +28,21 @@ def list_(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @sampling.command()
-def allow(context: typer.Context, name: Name) -> None:
+def allow(name: Name) -> None:
     """Let a connector use your model, and so spend its key."""
-    ask(context, lambda hub: hub.sampling.allow(name, True))
+    ask(lambda hub: hub.sampling.allow(name, True))
     say(f"{name} may use your model.")
 
 
 @sampling.command()
-def deny(context: typer.Context, name: Name) -> None:
+def deny(name: Name) -> None:
     """Keep a connector from using your model."""
-    ask(context, lambda hub: hub.sampling.allow(name, False))
+    ask(lambda hub: hub.sampling.allow(name, False))
     say(f"{name} may not use your model.")
 
 
 @sampling.command()
-def test(context: typer.Context) -> None:
+def test() -> None:
     """Ask your model for a few tokens, to see that it answers."""
-    model = ask(context, lambda hub: hub.sampling.test_model())
+    model = ask(lambda hub: hub.sampling.test_model())
     say(f"{model} answered.")

@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.cli.session import (
     AsJson,
     Name,
     ask,
     each_step_once,
-    fields_of,
     full_path,
     print_json,
     say,
@@ -25,19 +25,16 @@ commands.add_typer(sandbox, name="sandbox")
 
 @sandbox.command()
 def on(
-    context: typer.Context,
     name: Name,
-    read: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Also let it read this.")
-    ] = None,
+    read: Annotated[list[str] | None, Option(metavar="PATH", help="Also let it read this.")] = None,
     write: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Also let it change this.")
+        list[str] | None, Option(metavar="PATH", help="Also let it change this.")
     ] = None,
     host: Annotated[
-        list[str] | None, typer.Option("--host", metavar="HOST", help="Also let it reach this.")
+        list[str] | None, Option("--host", metavar="HOST", help="Also let it reach this.")
     ] = None,
     no_check: Annotated[
-        bool, typer.Option("--no-check", help="Do not try its health call in there first.")
+        bool, Option("--no-check", help="Do not try its health call in there first.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -46,30 +43,29 @@ def on(
 
     more = SandboxRules(_paths(read), _paths(write), tuple(host or ()))
     progress = each_step_once()
-    _print(ask(context, lambda h: h.sandbox.turn_on(name, more, not no_check, progress)), as_json)
+    _print(ask(lambda hub: hub.sandbox.turn_on(name, more, not no_check, progress)), as_json)
 
 
 @sandbox.command()
-def off(context: typer.Context, name: Name, as_json: AsJson = False) -> None:
+def off(name: Name, as_json: AsJson = False) -> None:
     """Run a connector with no sandbox."""
-    _print(ask(context, lambda hub: hub.sandbox.turn_off(name)), as_json)
+    _print(ask(lambda hub: hub.sandbox.turn_off(name)), as_json)
 
 
 @sandbox.command()
-def show(context: typer.Context, name: Name, as_json: AsJson = False) -> None:
+def show(name: Name, as_json: AsJson = False) -> None:
     """Say what a connector can reach, and what its sandbox does not stop."""
-    _print(ask(context, lambda hub: hub.sandbox.show(name)), as_json)
+    _print(ask(lambda hub: hub.sandbox.show(name)), as_json)
 
 
 @sandbox.command()
 def allow(
-    context: typer.Context,
     name: Name,
-    host: Annotated[str, typer.Argument(help="Such as api.example.com or 127.0.0.1:5432.")],
+    host: Annotated[str, Argument(help="Such as api.example.com or 127.0.0.1:5432.")],
     as_json: AsJson = False,
 ) -> None:
     """Let a sandboxed connector reach one more host."""
-    _print(ask(context, lambda hub: hub.sandbox.allow(name, host)), as_json)
+    _print(ask(lambda hub: hub.sandbox.allow(name, host)), as_json)
 
 
 def _paths(typed: list[str] | None) -> tuple[str, ...]:
@@ -78,7 +74,7 @@ def _paths(typed: list[str] | None) -> tuple[str, ...]:
 
 def _print(report: "SandboxReport", as_json: bool) -> None:
     if as_json:
-        print_json(fields_of(report))
+        print_json(report)
     elif not report.enforced:
         state = "asks for a sandbox, so it does not start" if report.wanted else "has no sandbox"
         say(f"{report.name} {state}. {report.unavailable}".strip())

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import UsageError
 from moorings.cli.session import (
@@ -15,7 +16,7 @@ from moorings.cli.session import (
     full_path,
     one_scope,
     print_json,
-    print_table,
+    print_list,
     say,
 )
 
@@ -30,24 +31,21 @@ Listed = list[str] | None
 
 @commands.command()
 def scope(
-    context: typer.Context,
     app: ForApp = None,
     project: InProject = None,
     only: Annotated[
-        Listed, typer.Option(metavar="NAME", help="These connectors, and no new ones.")
+        Listed, Option(metavar="NAME", help="These connectors, and no new ones.")
     ] = None,
-    with_: Annotated[Listed, typer.Option("--with", metavar="NAME", help="Give it one.")] = None,
-    without: Annotated[Listed, typer.Option(metavar="NAME", help="Leave one out.")] = None,
-    all_: Annotated[bool, typer.Option("--all", help="Every connector, new ones too.")] = False,
-    read_only: Annotated[
-        bool | None, typer.Option(help="Only tools known to be read-only.")
-    ] = None,
-    skill_on: Annotated[Listed, typer.Option(metavar="ID", help="Switch a skill on.")] = None,
-    skill_off: Annotated[Listed, typer.Option(metavar="ID", help="Switch a skill off.")] = None,
-    search: Annotated[bool | None, typer.Option(help="Tool search, for an app.")] = None,
-    pin: Annotated[Listed, typer.Option(metavar="TOOL", help="Keep it listed with search.")] = None,
-    unpin: Annotated[Listed, typer.Option(metavar="TOOL", help="Put it behind search.")] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Take out all that narrows it.")] = False,
+    with_: Annotated[Listed, Option("--with", metavar="NAME", help="Give it one.")] = None,
+    without: Annotated[Listed, Option(metavar="NAME", help="Leave one out.")] = None,
+    all_: Annotated[bool, Option("--all", help="Every connector, new ones too.")] = False,
+    read_only: Annotated[bool | None, Option(help="Only tools known to be read-only.")] = None,
+    skill_on: Annotated[Listed, Option(metavar="ID", help="Switch a skill on.")] = None,
+    skill_off: Annotated[Listed, Option(metavar="ID", help="Switch a skill off.")] = None,
+    search: Annotated[bool | None, Option(help="Tool search, for an app.")] = None,
+    pin: Annotated[Listed, Option(metavar="TOOL", help="Keep it listed with search.")] = None,
+    unpin: Annotated[Listed, Option(metavar="TOOL", help="Put it behind search.")] = None,
+    clear: Annotated[bool, Option("--clear", help="Take out all that narrows it.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show or change what an app, or every app in a project, may use."""
@@ -55,40 +53,32 @@ def scope(
         raise UsageError("Give either --all or --only.")
     if app is None and (search is not None or pin or unpin):
         raise UsageError("Search and pins are set for an app. Give --app.")
-    name = one_scope(context, app, project)
+    name = one_scope(app, project)
     if clear:
-        ask(context, lambda hub: hub.profiles.clear(name))
+        ask(lambda hub: hub.profiles.clear(name))
     if all_:
-        ask(context, lambda hub: hub.profiles.give_all(name))
+        ask(lambda hub: hub.profiles.give_all(name))
     if only:
-        ask(context, lambda hub: hub.profiles.set_only(name, only))
-    _switch(context, name, with_, skill_on, pin, on=True)
-    _switch(context, name, without, skill_off, unpin, on=False)
+        ask(lambda hub: hub.profiles.set_only(name, only))
+    _switch(name, with_, skill_on, pin, on=True)
+    _switch(name, without, skill_off, unpin, on=False)
     if read_only is not None:
-        ask(context, lambda hub: hub.profiles.set_read_only(name, read_only))
+        ask(lambda hub: hub.profiles.set_read_only(name, read_only))
     if search is not None:
-        ask(context, lambda hub: hub.profiles.set_search(name.name, search))
-    advise_restarts(context)
-    report = ask(context, lambda hub: hub.offers.scope(name))
+        ask(lambda hub: hub.profiles.set_search(name.name, search))
+    advise_restarts()
+    report = ask(lambda hub: hub.offers.scope(name))
     print_json(report) if as_json else _print_scope(report)
 
 
-def _switch(
-    context: typer.Context,
-    name: "ScopeName",
-    servers: Listed,
-    skills: Listed,
-    pins: Listed,
-    *,
-    on: bool,
-) -> None:
+def _switch(name: "ScopeName", servers: Listed, skills: Listed, pins: Listed, *, on: bool) -> None:
     def pin(tool: str) -> None:
-        ask(context, lambda hub: hub.profiles.pin(name.name, tool, on))
+        ask(lambda hub: hub.profiles.pin(name.name, tool, on))
 
     if servers:
-        ask(context, lambda hub: hub.profiles.set_connectors(name, servers, on))
+        ask(lambda hub: hub.profiles.set_connectors(name, servers, on))
     if skills:
-        ask(context, lambda hub: hub.profiles.switch_skills(name, skills, on))
+        ask(lambda hub: hub.profiles.switch_skills(name, skills, on))
     for tool in pins or ():
         pin(tool)
 
@@ -110,34 +100,27 @@ def _print_scope(report: "ScopeReport") -> None:
 
 
 @commands.command()
-def projects(context: typer.Context, as_json: AsJson = False) -> None:
+def projects(as_json: AsJson = False) -> None:
     """List the projects that have rules, and those that apps have worked in."""
-    found = ask(context, lambda hub: hub.offers.projects())
-    if as_json:
-        print_json(found)
-    elif found:
-        rows = [
-            (e.folder, "yes" if e.has_scope else "no", ", ".join(e.apps), ", ".join(e.connectors))
-            for e in found
-        ]
-        print_table(("FOLDER", "SCOPE", "APPS", "CONNECTORS KEPT TO IT"), rows)
-    else:
-        say("No app has told Moorings of a project yet.")
+    found = ask(lambda hub: hub.offers.projects())
+    rows = [
+        (e.folder, "yes" if e.has_scope else "no", ", ".join(e.apps), ", ".join(e.connectors))
+        for e in found
+    ]
+    headings = ("FOLDER", "SCOPE", "APPS", "CONNECTORS KEPT TO IT")
+    print_list(found, as_json, headings, rows, "No app has told Moorings of a project yet.")
 
 
 @commands.command()
 def keep(
-    context: typer.Context,
     name: Name,
-    folders: Annotated[Listed, typer.Argument(metavar="[FOLDER...]", show_default=False)] = None,
-    anywhere: Annotated[
-        bool, typer.Option("--anywhere", help="Offer it everywhere again.")
-    ] = False,
+    folders: Annotated[Listed, Argument(metavar="[FOLDER...]")] = None,
+    anywhere: Annotated[bool, Option("--anywhere", help="Offer it everywhere again.")] = False,
 ) -> None:
     """Offer a connector only in some projects."""
     if bool(folders) == anywhere:
         raise UsageError("Give either folders or --anywhere.")
     paths = list(map(full_path, folders)) if folders else None
-    ask(context, lambda hub: hub.profiles.keep_to_projects([name], paths))
-    advise_restarts(context)
+    ask(lambda hub: hub.profiles.keep_to_projects([name], paths))
+    advise_restarts()
     say(f"{name} is offered {'only in ' + ', '.join(paths) if paths else 'everywhere'}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import UsageError
 from moorings.cli.session import (
@@ -16,7 +17,7 @@ from moorings.cli.session import (
     each_step_once,
     full_path,
     print_json,
-    print_table,
+    print_list,
     say,
     scopes_of,
     warn,
@@ -32,10 +33,9 @@ commands.add_typer(semantic, name="search-by-meaning")
 
 @commands.command()
 def search(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What you want done.")],
+    words: Annotated[list[str], Argument(metavar="QUERY", help="What you want done.")],
     limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="At most so many; by default 5.")
+        int | None, Option(min=1, metavar="N", help="At most so many; by default 5.")
     ] = None,
     app: ForApp = None,
     project: InProject = None,
@@ -44,49 +44,39 @@ def search(
     """Find switched-on tools, best first, as an app's tool_search does."""
     if not (query := " ".join(words).strip()):
         raise UsageError("Say what to look for, such as: moorings search read a file")
-    scopes = scopes_of(context, app, project)
-    hits = ask(context, lambda hub: hub.search.report(query, limit, warn, scopes, os.getcwd()))
-    if as_json:
-        print_json(hits)
-    elif hits:
-        rows = [
-            (
-                h.name,
-                f"{h.score:.2f}",
-                textwrap.shorten(h.description, 60, placeholder="…"),
-            )
-            for h in hits
-        ]
-        print_table(("NAME", "SCORE", "DESCRIPTION"), rows)
-    else:
-        say("No tool matches.")
+    scopes = scopes_of(app, project)
+    hits = ask(lambda hub: hub.search.report(query, limit, warn, scopes, os.getcwd()))
+    rows = [
+        (h.name, f"{h.score:.2f}", textwrap.shorten(h.description, 60, placeholder="…"))
+        for h in hits
+    ]
+    print_list(hits, as_json, ("NAME", "SCORE", "DESCRIPTION"), rows, "No tool matches.")
 
 
 @semantic.command()
 def on(
-    context: typer.Context,
     folder: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Use this ONNX model; download none.")
+        str | None, Option(metavar="DIR", help="Use this ONNX model; download none.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Download the model and its runtime, about 70 MB, and use them."""
     path = None if folder is None else Path(full_path(folder))
-    status = ask(context, lambda hub: hub.search.turn_semantic_on(path, each_step_once()))
+    status = ask(lambda hub: hub.search.turn_semantic_on(path, each_step_once()))
     _print_status(status, as_json)
 
 
 @semantic.command()
-def off(context: typer.Context) -> None:
+def off() -> None:
     """Search by words alone, and delete what was downloaded."""
-    ask(context, lambda hub: hub.semantic.remove())
+    ask(lambda hub: hub.semantic.remove())
     say("Search by meaning is off.")
 
 
 @semantic.command()
-def status(context: typer.Context, as_json: AsJson = False) -> None:
+def status(as_json: AsJson = False) -> None:
     """Say whether it is on and works."""
-    _print_status(ask(context, lambda hub: hub.search.semantic_report()), as_json)
+    _print_status(ask(lambda hub: hub.search.semantic_report()), as_json)
 
 
 def _print_status(status: "SemanticReport", as_json: bool) -> None:
@@ -95,6 +85,5 @@ def _print_status(status: "SemanticReport", as_json: bool) -> None:
     else:
         model = f", with {status.model}" if status.model else ""
         say(f"Search by meaning is {status.state}{model}.")
-        for line in filter(None, (status.activity, status.message, status.detail, status.fix)):
-            say(line)
+        say(*filter(None, (status.activity, status.message, status.detail, status.fix)))
     raise typer.Exit(1 if status.state == "failing" else 0)

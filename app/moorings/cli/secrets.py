@@ -7,17 +7,11 @@ import threading
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.errors import MooringsError, UsageError
 from moorings.base.text import TextError, decode
-from moorings.cli.session import (
-    AsJson,
-    Name,
-    ask,
-    print_json,
-    say,
-    warn,
-)
+from moorings.cli.session import AsJson, Name, ask, print_json, say, warn
 from moorings.connections.oauth.invitation import Invitation, bring_back
 from moorings.system import system
 
@@ -25,7 +19,7 @@ commands = typer.Typer()
 secret = typer.Typer(help="Keep secrets in the keyring, for use as ${VAR}.")
 commands.add_typer(secret, name="secret")
 
-Variable = Annotated[str, typer.Argument(metavar="VAR", show_default=False)]
+Variable = Annotated[str, Argument(metavar="VAR")]
 
 
 @secret.command("set", context_settings={"allow_extra_args": True})
@@ -42,34 +36,32 @@ def set_(context: typer.Context, name: Variable) -> None:
             value = decode(sys.stdin.buffer.read()).content
         except TextError:
             raise UsageError(f"The value of {name} is not text.") from None
-    ask(context, lambda hub: hub.secrets.set(name, value))
+    ask(lambda hub: hub.secrets.set(name, value))
     say(f"{name} is in the keyring. Use it as ${{{name}}}.")
 
 
 @secret.command()
-def remove(context: typer.Context, name: Variable) -> None:
+def remove(name: Variable) -> None:
     """Delete a secret."""
-    ask(context, lambda hub: hub.secrets.remove(name, warn))
+    ask(lambda hub: hub.secrets.remove(name, warn))
     say(f"Deleted {name}.")
 
 
 @secret.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """Name the stored secrets. Values are never shown."""
-    names = ask(context, lambda hub: hub.secrets.names())
+    names = ask(lambda hub: hub.secrets.names())
     if as_json:
         print_json(names)
     else:
-        for name in names:
-            say(name)
+        say(*names)
 
 
 @commands.command()
 def login(
-    context: typer.Context,
     name: Name,
     no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Only print the address, to open elsewhere.")
+        bool, Option("--no-browser", help="Only print the address, to open elsewhere.")
     ] = False,
 ) -> None:
     """Sign in to a remote connector with OAuth. Ctrl+C cancels."""
@@ -88,16 +80,16 @@ def login(
             # Some browsers return only once they are closed.
             threading.Thread(target=webbrowser.open, args=[invitation.url], daemon=True).start()
 
-    report = ask(context, lambda hub: hub.accounts.sign_in_and_check(name, invited))
+    report = ask(lambda hub: hub.accounts.sign_in_and_check(name, invited))
     say(f"Signed in to {name}.")
     if report.cause:
         raise MooringsError(f"{report.message} {report.fix}")
 
 
 @commands.command()
-def logout(context: typer.Context, name: Name) -> None:
+def logout(name: Name) -> None:
     """Sign out of a remote connector, and delete its tokens."""
-    revoked = ask(context, lambda hub: hub.accounts.sign_out(name))
+    revoked = ask(lambda hub: hub.accounts.sign_out(name))
     if revoked is None:
         say(f"You were not signed in to {name}.")
     elif revoked:

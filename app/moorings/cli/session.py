@@ -5,10 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-import typer
+from typer import Argument, Option
 
 from moorings.base.errors import UsageError
 from moorings.base.home import Home
@@ -21,19 +22,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
-Name = Annotated[str, typer.Argument(help="The connector's name.", show_default=False)]
-OptionalName = Annotated[
-    str | None, typer.Argument(help="One connector; by default all.", show_default=False)
-]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
+Name = Annotated[str, Argument(help="The connector's name.")]
+OptionalName = Annotated[str | None, Argument(help="One connector; by default all.")]
 
-Yes = Annotated[bool, typer.Option("--yes", help="Do it without asking.")]
-ForApp = Annotated[str | None, typer.Option("--app", metavar="APP", help="In this app's scope.")]
+Yes = Annotated[bool, Option("--yes", help="Do it without asking.")]
+ForApp = Annotated[str | None, Option("--app", metavar="APP", help="In this app's scope.")]
 InProject = Annotated[
-    str | None, typer.Option("--project", metavar="FOLDER", help="In this project's scope.")
+    str | None, Option("--project", metavar="FOLDER", help="In this project's scope.")
 ]
 Label = Annotated[
-    str, typer.Option("--label", metavar="TEXT", help="Tells accounts apart, such as Work.")
+    str, Option("--label", metavar="TEXT", help="Tells accounts apart, such as Work.")
 ]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -46,21 +45,19 @@ class CommandContext:
     server_args: list[str] | None  # all that follows `--args`
 
 
-def session_of(context: typer.Context) -> CommandContext:
-    session: CommandContext = context.obj
-    return session
+session = ContextVar[CommandContext]("session")  # of the command that is running
 
 
-def ask(context: typer.Context, command: Callable[["Hub"], Awaitable[T]]) -> T:
+def ask(command: Callable[["Hub"], Awaitable[T]]) -> T:
     """Run one method that is marked as a command, such as `lambda hub: hub.secrets.names()`."""
-    return run(session_of(context).home, command)
+    return run(session.get().home, command)
 
 
-def advise_restarts(context: typer.Context) -> None:
+def advise_restarts() -> None:
     """After a change. With no host, no app is running on the old list."""
-    if host := connect_to_host(session_of(context).home):
+    if host := connect_to_host(session.get().home):
         host.close()
-        for advice in ask(context, lambda hub: hub.offers.restart_advice()):
+        for advice in ask(lambda hub: hub.offers.restart_advice()):
             warn(f"{advice}.")
 
 
@@ -89,22 +86,40 @@ def plain(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", text)
 
 
-def say(text: str) -> None:
-    print(plain(text))
+def say(*lines: str) -> None:
+    for line in lines:
+        print(plain(line))
 
 
-def warn(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+def warn(*lines: str) -> None:
+    for line in lines:
+        print(plain(line), file=sys.stderr)
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def fields_of(report: object) -> dict[str, Any]:
+def fields_of(report: object, without: str = "") -> dict[str, Any]:
     """A command's result as its JSON, for the few keys that are printed differently."""
     assert isinstance(report, dict)
-    return dict(report)
+    return {key: value for key, value in report.items() if key != without}
+
+
+def print_list(
+    found: Sequence[object],
+    as_json: bool,
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    if_none: str,
+) -> None:
+    """What a listing command has found: as JSON, as a table, or the sentence for nothing."""
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(headings, rows)
+    else:
+        say(if_none)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -131,18 +146,18 @@ def pairs(given: Iterable[str] | None, option: str, separator: str = "=") -> dic
     return found
 
 
-def scopes_of(context: typer.Context, app: str | None, project: str | None) -> "list[ScopeName]":
+def scopes_of(app: str | None, project: str | None) -> "list[ScopeName]":
     """What `--app` and `--project` name."""
     scopes = []
     if app is not None:
-        scopes.append(ask(context, lambda hub: hub.profiles.scope_name(app, None)))
+        scopes.append(ask(lambda hub: hub.profiles.scope_name(app, None)))
     if project is not None:
-        scopes.append(ask(context, lambda hub: hub.profiles.scope_name(None, full_path(project))))
+        scopes.append(ask(lambda hub: hub.profiles.scope_name(None, full_path(project))))
     return scopes
 
 
-def one_scope(context: typer.Context, app: str | None, project: str | None) -> "ScopeName":
-    return ask(context, lambda hub: hub.profiles.scope_name(app, project and full_path(project)))
+def one_scope(app: str | None, project: str | None) -> "ScopeName":
+    return ask(lambda hub: hub.profiles.scope_name(app, project and full_path(project)))
 
 
 def full_path(typed: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.phrases import counted, joined
 from moorings.cli.prompt import Prompt
@@ -33,29 +34,27 @@ commands = typer.Typer()
 
 @commands.command()
 def export(
-    context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to save it.")],
+    file: Annotated[str, Argument(metavar="FILE", help="Where to save it.")],
     only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this connector or plugin.")
+        list[str] | None, Option(metavar="NAME", help="Only this connector or plugin.")
     ] = None,
-    scopes: Annotated[bool, typer.Option(help="Include what apps and projects get.")] = True,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print it.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Save it without asking.")] = False,
+    scopes: Annotated[bool, Option(help="Include what apps and projects get.")] = True,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only print it.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Save it without asking.")] = False,
 ) -> None:
     """Save your set-up in one file, with no secret in it. `moorings import` takes it."""
     path, prompt = Path(full_path(file)), Prompt(yes=yes)
 
     def attempt() -> None:
-        draft = ask(context, lambda hub: hub.exports.draft(only or None, scopes))
+        draft = ask(lambda hub: hub.exports.draft(only or None, scopes))
         say(draft.text)
-        for warning in draft.warnings:
-            warn(warning)
+        warn(*draft.warnings)
         warn("Read it before you pass it on: Moorings cannot spot every secret.")
         question = f"{'Write over' if path.exists() else 'Save it as'} {path}?"
         if dry_run or (prompt.can_ask and not prompt.agrees(question, err=True)):
             warn("Nothing was written.")
             return
-        ask(context, lambda hub: hub.exports.save(path, only or None, scopes, draft.digest))
+        ask(lambda hub: hub.exports.save(path, only or None, scopes, draft.digest))
         parts = counted(len(draft.connectors), "connector"), counted(len(draft.plugins), "plugin")
         warn(f"Saved {joined(parts)} to {path}.")
 
@@ -63,20 +62,14 @@ def export(
 
 
 def import_setup(
-    context: typer.Context,
-    file: Path,
-    picked: list[str] | None,
-    prompt: Prompt,
-    *,
-    dry_run: bool,
-    as_json: bool,
+    file: Path, picked: list[str] | None, prompt: Prompt, *, dry_run: bool, as_json: bool
 ) -> None:
     write, typed = warn if as_json else say, set(prompt.answers)
     for key in (each for each in typed if "/" in each or "\\" in each):  # a path of the file's
         prompt.answers[key] = [seen_from(os.getcwd(), each) for each in prompt.answers[key]]
 
     def look() -> "SetupPreview":
-        return ask(context, lambda hub: hub.setups.preview(file, picked, prompt.answers))
+        return ask(lambda hub: hub.setups.preview(file, picked, prompt.answers))
 
     preview = look()
     _show(preview, picked, write)
@@ -89,7 +82,7 @@ def import_setup(
         _ask_for([each for each in preview.inputs if each.kind != "variable"], prompt)
         if fetching := preview.to_fetch:
             step = each_step_once()
-            unfetched = ask(context, lambda h: h.setups.fetch(file, picked, prompt.answers, step))
+            unfetched = ask(lambda hub: hub.setups.fetch(file, picked, prompt.answers, step))
         before, preview = preview, look()
         if fetching or (before.loosens, before.sends) != (preview.loosens, preview.sends):
             _show(preview, picked, write, after=before)
@@ -98,25 +91,23 @@ def import_setup(
             )
         _ask_for(list(preview.inputs) if agreed else [], prompt)
     digest = preview.digest if agreed else None
-    result = ask(context, lambda h: h.setups.run(file, picked, prompt.answers, digest, dry_run))
+    result = ask(lambda hub: hub.setups.run(file, picked, prompt.answers, digest, dry_run))
     for each in preview.inputs if result.servers or result.plugins else ():
         if each.secret and each.key in typed and "${" not in "".join(prompt.answers[each.key]):
             warn(f"Warning: the value of {each.key} may still be in your shell's history.")
     names = list(result.to_check)
-    checks = ask(context, lambda hub: hub.setups.check(names, each_step_once())) if names else []
+    checks = ask(lambda hub: hub.setups.check(names, each_step_once())) if names else []
     warnings = [*filter(None, unfetched.values()), *result.warnings]
     if as_json:
-        keys = {key: each for key, each in fields_of(result).items() if key != "to_check"}
-        print_json(keys | {"warnings": warnings, "checks": checks})
+        print_json(fields_of(result, without="to_check") | {"warnings": warnings, "checks": checks})
     else:
-        for warning in (each for each in warnings if each not in preview.warnings):
-            warn(warning)
+        warn(*(each for each in warnings if each not in preview.warnings))
         if checks:
             print_table(("NAME", "STATUS", ""), [(e.name, e.status, e.message) for e in checks])
         count = len(result.servers) + len(result.plugins)
         say(_ending(preview, count, agreed=agreed, dry_run=dry_run))
     if names:
-        advise_restarts(context)
+        advise_restarts()
     raise typer.Exit(1 if result.failed else 0)
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+from typer import Argument, Option
 
 from moorings.base.schema_fields import parse_arguments
 from moorings.cli.session import (
@@ -34,21 +35,20 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 Tools = Annotated[
-    list[str], typer.Argument(metavar="TOOL...", help="As in the TOOL column of `moorings tools`.")
+    list[str], Argument(metavar="TOOL...", help="As in the TOOL column of `moorings tools`.")
 ]
 
 
 @commands.command()
 def tools(
-    context: typer.Context,
     name: OptionalName = None,
     app: ForApp = None,
     project: InProject = None,
     as_json: AsJson = False,
 ) -> None:
     """List tools, switched-off ones too."""
-    scopes = scopes_of(context, app, project)
-    listed = ask(context, lambda hub: hub.tools.report(name, warn, scopes))
+    scopes = scopes_of(app, project)
+    listed = ask(lambda hub: hub.tools.report(name, warn, scopes))
     if as_json:
         print_json(listed.tools)
     elif listed.tools:
@@ -71,77 +71,63 @@ def tools(
 
 
 @commands.command()
-def include(
-    context: typer.Context, name: Name, tools: Tools, app: ForApp = None, project: InProject = None
-) -> None:
+def include(name: Name, tools: Tools, app: ForApp = None, project: InProject = None) -> None:
     """Switch tools on: for all, or in one scope."""
-    _switch(context, name, tools, app, project, on=True)
+    _switch(name, tools, app, project, on=True)
 
 
 @commands.command()
-def exclude(
-    context: typer.Context, name: Name, tools: Tools, app: ForApp = None, project: InProject = None
-) -> None:
+def exclude(name: Name, tools: Tools, app: ForApp = None, project: InProject = None) -> None:
     """Switch tools off: for all, or in one scope."""
-    _switch(context, name, tools, app, project, on=False)
+    _switch(name, tools, app, project, on=False)
 
 
-def _switch(
-    context: typer.Context,
-    name: str,
-    tools: list[str],
-    app: str | None,
-    project: str | None,
-    *,
-    on: bool,
-) -> None:
+def _switch(name: str, tools: list[str], app: str | None, project: str | None, *, on: bool) -> None:
     where, scopes = "", []
     if app is None and project is None:
-        ask(context, lambda hub: hub.tools.switch(name, tools, on))
+        ask(lambda hub: hub.tools.switch(name, tools, on))
     else:
-        scopes = [scope := one_scope(context, app, project)]
-        ask(context, lambda hub: hub.profiles.switch_tools(scope, {name: tools}, on))
+        scopes = [scope := one_scope(app, project)]
+        ask(lambda hub: hub.profiles.switch_tools(scope, {name: tools}, on))
         where = f" for {scope.name}"
-    advise_restarts(context)
+    advise_restarts()
     say(f"{'On' if on else 'Off'}{where}: {', '.join(tools)}")
     if on and scopes:
-        listed = ask(context, lambda hub: hub.tools.report(name, warn, scopes)).tools
+        listed = ask(lambda hub: hub.tools.report(name, warn, scopes)).tools
         if still := [each.tool for each in listed if each.tool in tools and not each.enabled]:
             warn(f"Scopes only narrow, and another rule still withholds {', '.join(still)}.")
 
 
 @commands.command()
 def mark(
-    context: typer.Context,
     name: Name,
     tools: Tools,
     as_: Annotated[
         Literal["read_only", "changes", "destructive", "none"],
-        typer.Option("--as", help="“none” leaves it to the server.", show_default=False),
+        Option("--as", help="“none” leaves it to the server."),
     ],
 ) -> None:
     """Say what tools do, for presets and read-only scopes."""
     from moorings.tools.marks import EFFECTS
 
     marks = {name: {tool: EFFECTS.get(as_) for tool in tools}}
-    ask(context, lambda hub: hub.tools.mark(marks))
-    advise_restarts(context)
+    ask(lambda hub: hub.tools.mark(marks))
+    advise_restarts()
     say(f"Marked as {as_}: {', '.join(tools)}")
 
 
 @commands.command()
 def preset(
-    context: typer.Context,
     name: Name,
-    preset: Annotated[Literal["everything", "nothing_destructive", "read_only"], typer.Argument()],
+    preset: Annotated[Literal["everything", "nothing_destructive", "read_only"], Argument()],
 ) -> None:
     """Set all of a connector's switches."""
     from moorings.tools.marks import MARK_OF, guess
     from moorings.tools.model import Preset
 
-    unmarked = ask(context, lambda hub: hub.tools.apply_preset(name, Preset(preset)))
-    advise_restarts(context)
-    listed = ask(context, lambda hub: hub.tools.report(name)).tools
+    unmarked = ask(lambda hub: hub.tools.apply_preset(name, Preset(preset)))
+    advise_restarts()
+    listed = ask(lambda hub: hub.tools.report(name)).tools
     on = ", ".join(each.tool for each in listed if each.enabled and not each.wraps)
     say(f"On: {on or 'none'}")
     if unmarked:
@@ -152,10 +138,9 @@ def preset(
 
 @commands.command()
 def call(
-    context: typer.Context,
-    tool: Annotated[str, typer.Argument(help="The mcp_… name.", show_default=False)],
-    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="An object.")] = "{}",
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+    tool: Annotated[str, Argument(help="The mcp_… name.")],
+    arguments: Annotated[str, Argument(metavar="[JSON]", help="An object.")] = "{}",
+    as_json: Annotated[bool, Option("--json", hidden=True)] = True,
 ) -> None:
     """Call a tool and print its raw result."""
     given = parse_arguments(arguments)
@@ -163,24 +148,21 @@ def call(
     def waiting(approval: "ApprovalRequest") -> None:
         warn(f"Waiting for approval: moorings approvals allow {approval.id}")
 
-    result = ask(context, lambda hub: hub.tools.run(tool, given, waiting, os.getcwd()))
+    result = ask(lambda hub: hub.tools.run(tool, given, waiting, os.getcwd()))
     print_json(result)
     raise typer.Exit(1 if result.get("isError") else 0)
 
 
 @commands.command()
 def why(
-    context: typer.Context,
-    tool: Annotated[
-        str, typer.Argument(help="The mcp_… name, or the server's own.", show_default=False)
-    ],
-    app: Annotated[str, typer.Option("--app", metavar="APP", help="As in `moorings apps list`.")],
+    tool: Annotated[str, Argument(help="The mcp_… name, or the server's own.")],
+    app: Annotated[str, Option("--app", metavar="APP", help="As in `moorings apps list`.")],
     project: InProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Say why an app cannot see a tool."""
     folder = project and full_path(project)
-    findings = ask(context, lambda hub: hub.offers.discover_and_explain(tool, app, warn, folder))
+    findings = ask(lambda hub: hub.offers.discover_and_explain(tool, app, warn, folder))
     if as_json:
         print_json(findings)
     else:
