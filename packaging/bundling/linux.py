@@ -12,7 +12,7 @@ from system import WINDOW
 from bundling.contents import ICON, draw_icon, finish, write
 from bundling.runtime import RECIPES, Runtime, create, need, run
 from moorings import __version__
-from moorings.connections.remote.tls import LINUX_BUNDLES
+from moorings.system import system
 
 PREFIX = "/opt/moorings"
 APP_ID = "app.moorings.Moorings"
@@ -30,7 +30,7 @@ exec "$(dirname "$(readlink -f "$0")")/bin/python3" -I -m moorings "$@"
 _FIND_AUTHORITIES = f"""\
 import os
 
-for _bundle in filter(os.path.isfile, {LINUX_BUNDLES!r}):
+for _bundle in filter(os.path.isfile, {system.certificate_bundles!r}):
     os.environ.setdefault("SSL_CERT_FILE", _bundle)
 """
 

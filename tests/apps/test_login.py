@@ -50,7 +50,7 @@ class Registry(dict):
 @pytest.fixture(autouse=True)
 def registry(monkeypatch):
     kept = Registry()
-    monkeypatch.setattr("moorings.apps.login.import_module", {"winreg": kept}.get)
+    monkeypatch.setattr("moorings.system.login.import_module", {"winreg": kept}.get)
     return kept
 
 

@@ -3,15 +3,19 @@
 import pytest
 
 from moorings.connections.local.launch import find_program
+from moorings.system import system
 from moorings.system.windows.batch import batch_command_line
+from tests.support.systems import WINDOWS
 
 
-def test_a_cmd_in_a_folder_with_a_space_is_found_and_its_shell_twin_is_not(tmp_path):
+def test_a_cmd_in_a_folder_with_a_space_is_found_and_its_shell_twin_is_not(tmp_path, monkeypatch):
+    if not WINDOWS:
+        monkeypatch.setattr(system, "program_endings", lambda env: [".exe", ".cmd"])
     folder = tmp_path / "Program Files"
     folder.mkdir()
     for name in ("tool", "tool.cmd"):
         (folder / name).touch()
-    assert find_program("tool", {"PATH": str(folder)}, windows=True) == str(folder / "tool.cmd")
+    assert find_program("tool", {"PATH": str(folder)}) == str(folder / "tool.cmd")
 
 
 @pytest.mark.parametrize(

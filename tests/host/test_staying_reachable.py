@@ -114,7 +114,8 @@ def test_a_stopped_host_is_named_to_apps_and_commands_and_quit_ends_it(home, jou
 def test_a_slow_answer_is_waited_for_but_a_host_that_hangs_is_not(home, monkeypatch):
     monkeypatch.setattr(client, "_LOOK_SECONDS", 0.02)
     home.run.mkdir()
-    with bind(home) as listener:
+    with contextlib.closing(bind(home)) as server:
+        listener = server._socket
 
         def answer_after_probes():
             with listener.accept()[0] as command:

@@ -279,7 +279,7 @@ def test_of_an_apps_many_entries_only_one_starts_the_host(home, monkeypatch):
         return len(spawned)
 
     home.run.mkdir(exist_ok=True)
-    anothers_turn = relay.lock_folder(home.run)
+    anothers_turn = relay.system.lock_folder(home.run)
     assert waits_a_moment() == 0
     os.close(anothers_turn)
     assert [waits_a_moment(), waits_a_moment()] == [1, 2]

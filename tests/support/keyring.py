@@ -13,7 +13,7 @@ import pytest
 from filelock import FileLock
 from keyring.core import load_keyring
 
-from moorings.secrets.vaults import SYSTEM_BACKENDS
+from moorings.system import system
 
 # With no service folders, the bus cannot start a daemon or a prompt by itself.
 BUS_CONFIG = """<busconfig>
@@ -131,7 +131,7 @@ class AccountKeyring:
                 stack.callback(_security, "delete-keychain", file)
                 _security("list-keychains", "-s", file)
                 _security("default-keychain", "-s", file)
-            self._backend = load_keyring(SYSTEM_BACKENDS[sys.platform])
+            self._backend = load_keyring(system.keyring_backend)
             self._others = self._labels()
             stack.callback(self._empty)
             self._cleanup = stack.pop_all()

@@ -15,7 +15,6 @@ from moorings.base.files import move
 from moorings.base.text import read_text
 from moorings.connections.local.process import ChildProcess
 from moorings.host.lock import claim
-from moorings.ipc import client
 from moorings.ipc.client import address_of, connect_to_host
 from moorings.ipc.listener import bind
 from tests.support.commands import MOORINGS, RawApp, host_pid, moorings
@@ -133,8 +132,8 @@ def test_a_host_whose_pipes_name_is_taken_uses_another(home):
 
 def test_a_host_that_does_not_answer_can_be_given_up_on_and_named(home):
     with _holding_the_profile(home), contextlib.closing(pipe.Pipe(address_of(home))) as caller:
-        assert client._read(caller, 0.05) is None
-        assert client._peer_of(caller) == os.getpid()
+        assert caller.recv(1, 0.05) is None
+        assert caller.server_pid() == os.getpid()
 
 
 @not_under_wine("a folder's own access rights")

@@ -1,17 +1,17 @@
 """Where the apps keep their files on this system."""
 
 import re
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from os.path import exists  # unlike Path.exists, it never raises
 from pathlib import Path
 
 from moorings.apps.known import APPS, App
+from moorings.system import system
 
 
 class AppPaths:
-    def __init__(self, environment: Mapping[str, str], platform: str = sys.platform) -> None:
+    def __init__(self, environment: Mapping[str, str], platform: str = system.name) -> None:
         self.platform = platform
         self._environment = environment
         self.home = self._variable("USERPROFILE" if platform == "win32" else "HOME") or Path.home()

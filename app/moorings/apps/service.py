@@ -1,7 +1,6 @@
 """The AI apps on this computer: connect them, take their servers over, and leave them again."""
 
 import asyncio
-import sys
 from collections.abc import (
     AsyncIterator,
     Awaitable,
@@ -73,7 +72,7 @@ class Apps:
     ) -> None:
         """`sign_out` signs out of every connector."""
         self.statuses: tuple[AppStatus, ...] = ()  # as `detect` last found them
-        self.paths = AppPaths(variables.environment, sys.platform)
+        self.paths = AppPaths(variables.environment)
         self.records = records = AppRecords(database)
         self._home = home = database.home
         self._settings = settings

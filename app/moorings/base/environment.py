@@ -5,21 +5,12 @@ filled in from the login shell and the desktop session.
 """
 
 import asyncio
-import contextlib
-import json
 import os
 import re
-import shlex
-import signal
-import subprocess
-import sys
-import tempfile
 import threading
-import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from moorings.base.home import STARTED_BY
 from moorings.system import system
@@ -112,12 +103,13 @@ def _gather(shell_seconds: float, unwanted: threading.Event) -> Environment:
             values[name], origins[name] = found[name], origin
 
     from_terminal = system.is_terminal(0)  # then a shell has set everything up already
-    if sys.platform == "win32" or from_terminal:
+    if from_terminal or not system.has_login_shell:
         return Environment(values, origins)
-    fill(_desktop(values), "desktop")
+    fill(system.session_variables(DESKTOP_VARIABLES, values, values.get(STARTED_BY, "")), "desktop")
     inherited, guesses = _split_guesses(values.get("PATH", os.defpath))
     # Without the guesses, since nvm keeps whichever of its versions is on the PATH already.
-    shell = _login_shell(values | {"PATH": os.pathsep.join(inherited)}, shell_seconds, unwanted)
+    known = values | {"PATH": os.pathsep.join(inherited)}
+    shell = system.ask_login_shell(known, shell_seconds, unwanted)
     fill(shell or {}, "login shell")
     path = _merge_paths(inherited, (shell or {}).get("PATH", ""), guesses)
     if path != values.get("PATH", ""):
@@ -141,73 +133,3 @@ def _merge_paths(inherited: list[str], shell: str, guesses: list[str]) -> str:
     only_inherited = [folder for folder in inherited if folder not in from_shell]
     merged = [*from_shell[:own], *only_inherited, *from_shell[own:], *guesses]
     return os.pathsep.join(dict.fromkeys(filter(None, merged)))
-
-
-def _desktop(known: Mapping[str, str]) -> dict[str, str]:
-    if sys.platform != "linux":
-        return {}
-    found = _from_starter(known.get(STARTED_BY, ""))
-    runtime = Path({**found, **known}.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}"))
-    if (runtime / "bus").is_socket():
-        found.setdefault("XDG_RUNTIME_DIR", str(runtime))
-        found.setdefault("DBUS_SESSION_BUS_ADDRESS", f"unix:path={runtime}/bus")
-    return found
-
-
-def _from_starter(pid: str) -> dict[str, str]:
-    """An app strips its children's environment, but its own still names the desktop session."""
-    if not pid.isdigit():
-        return {}
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        starter = psutil.Process(int(pid))
-        for process in (starter, *starter.parents()):
-            theirs = process.environ()
-            if "DBUS_SESSION_BUS_ADDRESS" in theirs:
-                return {name: theirs[name] for name in DESKTOP_VARIABLES & theirs.keys()}
-    return {}
-
-
-def _login_shell(
-    known: Mapping[str, str], seconds: float, unwanted: threading.Event
-) -> dict[str, str] | None:
-    """Ask the user's shell for its variables. A broken one gives none, and a slow one None."""
-    if sys.platform == "win32":
-        return {}
-    import pwd
-
-    mark = "moorings-environment:"
-    dump = f"import json,os;print();print({mark!r}+json.dumps(dict(os.environ)))"
-    command = shlex.join([sys.executable, "-I", "-S", "-c", dump])
-    # A file, not a pipe: an agent started by the user's profile would hold a pipe open.
-    with contextlib.suppress(OSError, KeyError, ValueError), tempfile.TemporaryFile() as output:
-        shell = subprocess.Popen(
-            [known.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell, "-l", "-i", "-c", command],
-            env=known,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        is_slow = not _ends_in_time(shell, seconds, unwanted)
-        output.seek(0)
-        printed = output.read().decode(errors="replace").partition(f"\n{mark}")[2]
-        if is_slow and "\n" not in printed:
-            return None
-        return dict(json.loads(printed.partition("\n")[0]))
-    return {}
-
-
-def _ends_in_time(
-    shell: subprocess.Popen[bytes], seconds: float, unwanted: threading.Event
-) -> bool:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and not unwanted.is_set():
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            shell.wait(0.1)
-            return True
-    if sys.platform != "win32":
-        os.killpg(shell.pid, signal.SIGKILL)
-    shell.wait()
-    return False

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from moorings.base.bridge_protocol import APP_KEY, VIA_GATEWAY
+from moorings.system import system
 
 _HOST_CLIENT_NAME = "moorings"
 _HOST_LOCK = ("run", "host.lock")
@@ -39,6 +40,6 @@ def is_hosted() -> bool:
 def _is_host(process: psutil.Process) -> bool:
     with contextlib.suppress(psutil.Error):
         # Listing open files is slow on Windows, so there only likely programs are asked.
-        if os.name != "nt" or process.name().lower().startswith(("python", "moorings")):
+        if system.name != "win32" or process.name().lower().startswith(("python", "moorings")):
             return any(Path(file.path).parts[-2:] == _HOST_LOCK for file in process.open_files())
     return False

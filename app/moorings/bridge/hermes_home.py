@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +9,7 @@ from typing import Self
 from moorings.base.errors import MooringsError, describe
 from moorings.base.jsontypes import JsonObject
 from moorings.base.text import TextError, read_text
+from moorings.system import system
 
 Stamp = tuple[int, int, int] | None  # a file's identity, size and time; None if it is absent
 
@@ -80,7 +80,7 @@ def read_object(path: Path) -> JsonObject:
 def _root() -> Path:
     if chosen := os.environ.get("HERMES_HOME", "").strip():
         return Path(chosen).expanduser().absolute()
-    if sys.platform == "win32":
+    if system.name == "win32":
         return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "hermes"
     return Path.home() / ".hermes"
 

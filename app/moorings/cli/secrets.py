@@ -101,7 +101,7 @@ def logout(name: Name) -> None:
 def _has_browser() -> bool:
     """With no screen, Python would start a text browser on top of our prompt."""
     places = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, places))
+    return not system.names_its_screen or any(map(os.environ.get, places))
 
 
 def _read_pasted(invitation: Invitation) -> None:

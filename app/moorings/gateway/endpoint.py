@@ -4,13 +4,13 @@ import contextlib
 import logging
 import secrets
 import socket
-import sys
 from dataclasses import dataclass, field
 
 from moorings.base.errors import MooringsError, describe
 from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject
 from moorings.state.files import Format, StoredFileError, expect
+from moorings.system import system
 
 log = logging.getLogger(__name__)
 
@@ -79,10 +79,7 @@ def _listen(port: int) -> socket.socket:
     # Naming the protocol makes asyncio turn Nagle's delay off, which is 40 ms a call.
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     try:
-        if sys.platform == "win32":
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.SOL_SOCKET, getattr(socket, system.port_option), 1)
         listener.bind(("127.0.0.1", port))
         listener.listen(256)
     except BaseException:

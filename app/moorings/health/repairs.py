@@ -2,13 +2,13 @@
 
 import re
 import ssl
-import sys
 from dataclasses import dataclass, replace
 
 from moorings.base.jsontypes import JsonObject, as_object
 from moorings.base.programs import program_name
 from moorings.base.status import HOW_TO_REPAIR, Cause, Fault, Remedy
 from moorings.settings.model import ServerSettings
+from moorings.system import system
 
 _OLD_SDK = re.compile(r"'(Server|FastMCP)' object has no|from 'mcp[.']|No module named 'mcp\.")
 _NODE_DISTRUSTS = re.compile(
@@ -59,7 +59,7 @@ def repair_for(server: ServerSettings, fault: Fault) -> Repair | None:
     if _lacks_its_key(server):
         about = "A repair hands it the key as an option, inside its process."
         return Repair(about, {"env": env | {"NODE_OPTIONS": _KEY_AS_AN_OPTION}})
-    if program == "cmd" and sys.platform != "win32" and [e.lower() for e in args[:1]] == ["/c"]:
+    if program == "cmd" and system.name != "win32" and [e.lower() for e in args[:1]] == ["/c"]:
         about = "“cmd /c” is for Windows. A repair starts the program without it."
         return Repair(about, {"command": args[1], "args": args[2:]}) if args[1:] else None
     if program == "uvx" and _OLD_SDK.search(fault.detail) and "mcp<2" not in args:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 
 from moorings.base.environment import DESKTOP_VARIABLES
 from moorings.base.errors import MooringsError
 from moorings.base.home import Home
 from moorings.ipc.client import own_command
+from moorings.system import system
 
 _TRIAL_SECONDS = 60
 _SCREEN_VARIABLES = DESKTOP_VARIABLES | {"QT_QPA_PLATFORM", "QT_SCALE_FACTOR"}
@@ -24,7 +24,7 @@ def desktop_variables() -> dict[str, str]:
 
 def require_a_screen(environment: Mapping[str, str]) -> None:
     named = any(environment.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    if sys.platform == "linux" and not named:
+    if system.names_its_screen and not named:
         raise MooringsError(f"There is no screen to open a window on. {_WITHOUT_A_SCREEN}")
 
 

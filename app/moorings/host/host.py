@@ -16,6 +16,7 @@ from moorings.host.state import HostState
 from moorings.hub.thread import CoreThread
 from moorings.ipc.client import spawn_host
 from moorings.ipc.listener import bind
+from moorings.system import system
 
 if TYPE_CHECKING:
     from moorings.hub.hub import Hub
@@ -76,9 +77,8 @@ class Host:
     def _handle_signals(self, *, survive_hangup: bool) -> None:
         signal.signal(signal.SIGINT, lambda *_: self.quit())
         signal.signal(signal.SIGTERM, lambda *_: self.quit())
-        if sys.platform != "win32":
-            # A handler, since our servers would inherit “ignore”.
-            signal.signal(signal.SIGHUP, lambda *_: None if survive_hangup else self.quit())
+        # A handler, since our servers would inherit “ignore”.
+        system.on_hangup(lambda: None if survive_hangup else self.quit())
 
     @contextlib.asynccontextmanager
     async def _serve(self, hub: "Hub") -> AsyncIterator[None]:

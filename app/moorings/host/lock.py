@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from moorings.base.errors import MooringsError, describe
 from moorings.base.home import Home
 from moorings.ipc.client import HostConnection, connect_to_host
-from moorings.ipc.liveness import lock_folder
+from moorings.system import system
 
 _PATIENCE_SECONDS = 30
 
@@ -22,7 +22,7 @@ class HostLock:
         """Raises Timeout or BlockingIOError while another process is the host."""
         home.create()
         self._home = home
-        self._folder = lock_folder(home.path)
+        self._folder = system.lock_folder(home.path)
         self._identity = _identity(home.path)
         try:
             self._lock_file()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from moorings.base.home import Home
 from moorings.host.lock import HostLock
 from moorings.host.main_thread import MainThread
-from moorings.ipc.listener import Listener
+from moorings.system.protocols import Listener
 
 
 @dataclass

@@ -8,7 +8,6 @@ import logging
 import os
 import platform
 import re
-import sys
 import tarfile
 import zipfile
 from collections.abc import MutableMapping
@@ -23,6 +22,7 @@ from moorings.installs.downloads import Site, visit
 from moorings.installs.folder import Install
 from moorings.installs.node import version_of
 from moorings.installs.steps import Progress
+from moorings.system import system
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,6 @@ _DOWNLOADS = "https://nodejs.org/dist"
 _MOST_LIST_BYTES = 10_000_000
 _MOST_ARCHIVE_BYTES = 300_000_000
 _PROCESSORS = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
-_WINDOWS = sys.platform == "win32"
-_PROGRAM = "node.exe" if _WINDOWS else "bin/node"
 
 
 class NodeDownload:
@@ -46,7 +44,7 @@ class NodeDownload:
     async def adopt(self) -> None:
         """Put it first on the PATH, if it is here: it was fetched because no other would do."""
         if await asyncio.to_thread(self._install.is_whole):
-            folder = str((self._install.path / _PROGRAM).parent)
+            folder = str((self._install.path / system.node_program).parent)
             others = self._environment.get("PATH", os.defpath).split(os.pathsep)
             self._environment["PATH"] = os.pathsep.join(dict.fromkeys([folder, *others]))
 
@@ -65,7 +63,7 @@ class NodeDownload:
         return version
 
     async def _fetch(self, install: Install, progress: Progress) -> str:
-        build, ending = build_for(sys.platform, platform.machine())
+        build, ending = build_for(system.name, platform.machine())
         progress("Looking for the current Node.js")
         address = self._environment.get("MOORINGS_NODE_MIRROR") or _DOWNLOADS
         async with visit("The Node.js download site", address) as site:
@@ -81,25 +79,25 @@ class NodeDownload:
             message = f"Node.js {version} was downloaded, but does not run on this computer."
             fix = "Install Node.js with your system's package manager instead."
             raise FaultError(Fault(Cause.EXITED, message, fix))
-        await to_the_end(lambda: install.publish(workspace / top, [_PROGRAM]))
+        await to_the_end(lambda: install.publish(workspace / top, [system.node_program]))
         return version
 
     async def _version_in(self, folder: Path) -> str | None:
         try:
             return await version_of(
-                str(folder / _PROGRAM), child_environment(self._environment, {})
+                str(folder / system.node_program), child_environment(self._environment, {})
             )
         except FaultError as error:
             log.warning("%s %s", error.fault.message, error.fault.detail)
             return None
 
 
-def build_for(system: str, processor: str) -> tuple[str, str]:
+def build_for(system_name: str, processor: str) -> tuple[str, str]:
     """Return what the official downloads call this computer, and their archive's ending."""
-    name = {"linux": "linux", "darwin": "darwin", "win32": "win"}.get(system)
+    name = {"linux": "linux", "darwin": "darwin", "win32": "win"}.get(system_name)
     if name is None or processor.lower() not in _PROCESSORS:
         raise MooringsError(
-            f"Moorings cannot fetch Node.js for {system} on {processor}. "
+            f"Moorings cannot fetch Node.js for {system_name} on {processor}. "
             "Install it with your system's package manager."
         )
     return f"{name}-{_PROCESSORS[processor.lower()]}", ".zip" if name == "win" else ".tar.gz"

@@ -1,12 +1,12 @@
 """A package to install, and where its install keeps the program to start."""
 
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from moorings.settings.model import ServerSettings
+from moorings.system import system
 
 # An install's folder is named `<id>@<version>`.
 INSTALL_NAME = re.compile(r"[A-Za-z0-9_-]+@\d[A-Za-z0-9.+-]*")
@@ -40,9 +40,7 @@ def entry_point(package: Package) -> str:
     """Return the script or executable, relative to the install's folder."""
     if package.runtime == "node":
         return f"node_modules/{package.name}/{package.script}"
-    if sys.platform == "win32":
-        return f"venv/Scripts/{package.executable}.exe"
-    return f"venv/bin/{package.executable}"
+    return "venv/" + system.venv_program.format(package.executable)
 
 
 def command_line(package: Package, install_name: str) -> list[str]:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import time
 
 from moorings import __version__
 from moorings.base.errors import ChangedError, MooringsError
 from moorings.base.home import STARTED_BY, Home
 from moorings.base.programs import moorings_command
-from moorings.ipc.liveness import HostStuckError, has_host, is_stopped
+from moorings.ipc.liveness import HostStuckError, has_host
 from moorings.system import system
 
-_LONGEST_SOCKET_PATH = 100  # Linux allows 107 bytes, macOS 103
 _READ_BYTES = 256 * 1024
 _LOOK_SECONDS = 1.0
 _LOOKS_BETWEEN_PROBES = 5
@@ -36,78 +34,10 @@ GOODBYE_REPLACED = b'{"moorings":"replaced"}\n'
 
 def address_of(home: Home) -> str:
     """A socket in a folder that only the user can enter, or on Windows a named pipe."""
-    path = os.path.join(os.path.realpath(home.path), "run", "host.sock")
-    if sys.platform != "win32" and len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
-        return path
-    import hashlib
-
-    name = "moorings-" + hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:24]
-    if sys.platform == "win32":
-        return rf"\\.\pipe\{name}"
-    # Not TMPDIR, which apps strip: every process must arrive at the same place.
-    folder = f"/tmp/moorings-{os.getuid()}"
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    status = os.lstat(folder)
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise MooringsError(f"{folder} is not private to you. Remove it, then try again.")
-    return f"{folder}/{name}.sock"
-
-
-if sys.platform == "win32":
-    from moorings.system.windows import pipe
-
-    def _open(home: Home) -> pipe.Pipe:
-        return pipe.connect(address_of(home), home.run)
-
-    def _read(connection: pipe.Pipe, seconds: float) -> bytes | None:
-        try:
-            return connection.recv(_READ_BYTES, seconds)
-        except TimeoutError:
-            return None
-
-    def _peer_of(connection: pipe.Pipe) -> int | None:
-        return connection.server_pid()
-
-    def _interrupt(connection: pipe.Pipe) -> None:
-        connection.close()
-
-else:
-    import _socket  # `socket` itself takes several milliseconds to import
-    import select
-
-    def _read(connection: _socket.socket, seconds: float) -> bytes | None:
-        waiting = select.poll()
-        waiting.register(connection, select.POLLIN)
-        return connection.recv(_READ_BYTES) if waiting.poll(seconds * 1000) else None
-
-    def _peer_of(connection: _socket.socket) -> int | None:
-        """The system knows who listens, even if that process has not taken the connection yet."""
-        try:
-            if sys.platform == "linux":
-                found = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-            else:
-                found = connection.getsockopt(0, 2, 4)  # SOL_LOCAL, LOCAL_PEERPID
-        except OSError:
-            return None
-        return int.from_bytes(found[:4], sys.byteorder) or None
-
-    def _interrupt(connection: _socket.socket) -> None:
-        try:
-            connection.shutdown(_socket.SHUT_RDWR)
-        except OSError:  # the host has closed it already
-            return
-
-    def _open(home: Home) -> _socket.socket:
-        address = address_of(home)
-        connection = _socket.socket(_socket.AF_UNIX)
-        try:
-            connection.settimeout(_LOOK_SECONDS)  # the queue of a stopped host fills up
-            connection.connect(address)
-            connection.settimeout(None)
-        except OSError:
-            connection.close()
-            raise
-        return connection
+    try:
+        return system.host_address(os.path.join(os.path.realpath(home.path), "run"))
+    except ValueError as error:
+        raise MooringsError(str(error)) from None
 
 
 class HostGoneError(MooringsError):
@@ -130,7 +60,7 @@ class HostConnection:
     def __init__(self, home: Home) -> None:
         """Raises OSError if no host is listening."""
         self._home = home
-        self._connection = _open(home)
+        self._connection = system.connect(address_of(home), home.run)
         self._received = bytearray()
         # Hears, every second or so, that the host is stuck. If it returns, the wait goes on.
         self.on_stuck: Callable[[HostStuckError], None] = _raise
@@ -156,12 +86,12 @@ class HostConnection:
 
     def interrupt(self) -> None:
         """End the conversation, and with it a `send` or `receive` on another thread."""
-        _interrupt(self._connection)
+        self._connection.interrupt()
 
     def read_within(self, seconds: float) -> bytes | None:
         """Return whatever comes, or None if nothing does."""
         try:
-            return _read(self._connection, seconds)
+            return self._connection.recv(_READ_BYTES, seconds)
         except OSError:
             return b""
 
@@ -174,7 +104,7 @@ class HostConnection:
 
     def _read_during_probe(self) -> bytes | None:
         """An answer may take any time, so ask apart. A live host hangs up on an empty line."""
-        pid, probe, looks, stopped_for = _peer_of(self._connection), None, 0, 0
+        pid, probe, looks, stopped_for = self._connection.server_pid(), None, 0, 0
         try:
             while True:
                 probe = probe or _send_probe(self._home)
@@ -182,7 +112,7 @@ class HostConnection:
                 if data is not None or (probe and probe.read_within(0) is not None):
                     return data
                 looks += 1
-                stopped_for = stopped_for + 1 if pid and is_stopped(pid) else 0
+                stopped_for = stopped_for + 1 if pid and system.is_stopped(pid) else 0
                 if stopped_for >= _LOOKS_WHEN_STOPPED or looks >= _LOOKS_WHEN_RUNNING:
                     self.on_stuck(HostStuckError(pid, is_stopped=stopped_for > 0))
         finally:
@@ -253,7 +183,7 @@ def _raise(error: HostStuckError) -> None:
 
 def spawn_host(home: Home, *flags: str, command: list[str] | None = None) -> None:
     """The host leaves our process group and our tree by itself, as its first act."""
-    if sys.platform == "win32" and not flags and not pipe.take_turn_to_start(home.run):
+    if not flags and not system.take_turn_to_start(home.run):
         return
     argv = [*(command or own_command(home)), "host", "--detach", *flags]
     env = {**os.environ, "MOORINGS_HOME": str(home.root), STARTED_BY: str(os.getpid())}

@@ -4,12 +4,8 @@ import asyncio
 import contextlib
 import json
 import logging
-import os
-import socket
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from moorings.base.errors import ChangedError, MooringsError, describe
@@ -17,6 +13,8 @@ from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject
 from moorings.base.tasks import Tasks
 from moorings.ipc.client import OlderHostError, address_of
+from moorings.system import system
+from moorings.system.protocols import Listener
 
 log = logging.getLogger(__name__)
 
@@ -40,59 +38,38 @@ class HostRequest:
 Handler = Callable[[HostRequest], Awaitable[None]]
 
 
-if sys.platform == "win32":
-    from moorings.system.windows.pipe_server import PipeServer
-
-    Listener = PipeServer
-else:
-    Listener = socket.socket
-
-
 def bind(home: Home) -> Listener:
     """Call this with the host's lock held. Callers queue from now on, until the core is up."""
-    if sys.platform == "win32":
-        return PipeServer(address_of(home), home.run)
-    address = address_of(home)
-    os.chmod(os.path.dirname(address), 0o700)
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(address)
-    listener = socket.socket(socket.AF_UNIX)
-    listener.bind(address)
-    os.chmod(address, 0o600)
-    listener.listen(256)
-    return listener
+    return system.listen(address_of(home), home.run)
 
 
 class Acceptor:
     """Accepts connections. Those that it has accepted outlive its socket's file."""
 
-    def __init__(self, home: Home, handle: Handler, redact: Callable[[str], str]) -> None:
+    def __init__(
+        self, home: Home, listener: Listener, handle: Handler, redact: Callable[[str], str]
+    ) -> None:
         self._home = home
+        self._listener = listener
         self._handle = handle
         self._redact = redact
-        self._address = address_of(home)
-        self._server: Any = None
         self._is_accepting = True
         self._tasks = Tasks()
 
-    async def open(self, listener: Listener) -> None:
-        if sys.platform == "win32":
-            self._server = listener
-            listener.serve(self._protocol)
-        else:
-            loop = asyncio.get_running_loop()
-            self._server = await loop.create_unix_server(self._protocol, sock=listener, backlog=256)
+    async def open(self) -> None:
+        await self._listener.serve(self._protocol)
 
     def is_reachable(self) -> bool:
-        return sys.platform == "win32" or Path(self._address).is_socket()
+        return self._listener.is_reachable()
 
     async def reopen(self) -> None:
-        self._server.close()
-        await self.open(bind(self._home))
+        self._listener.close()
+        self._listener = bind(self._home)
+        await self.open()
 
     def stop_accepting(self) -> None:
         self._is_accepting = False
-        self._server.close()
+        self._listener.close()
 
     async def close(self) -> None:
         self.stop_accepting()
@@ -113,8 +90,8 @@ class Acceptor:
 async def listening(
     home: Home, listener: Listener, handle: Handler, redact: Callable[[str], str]
 ) -> AsyncIterator[Acceptor]:
-    acceptor = Acceptor(home, handle, redact)
-    await acceptor.open(listener)
+    acceptor = Acceptor(home, listener, handle, redact)
+    await acceptor.open()
     try:
         yield acceptor
     finally:

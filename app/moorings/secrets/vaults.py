@@ -1,21 +1,18 @@
 """The system's keyring, behind one small interface. Every call here blocks."""
 
 import contextlib
-import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Protocol
 
 from moorings.secrets.keychain import ACCOUNT, Keychain
 from moorings.secrets.state import KeyringState, VaultError
+from moorings.system import system
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
 _SECRET_SERVICE = "keyring.backends.SecretService.Keyring"
-SYSTEM_BACKENDS = {
-    "darwin": "keyring.backends.macOS.Keyring",
-    "win32": "keyring.backends.Windows.WinVaultKeyring",
-}
+_KEYCHAIN = "keyring.backends.macOS.Keyring"
 
 
 class Vault(Protocol):
@@ -32,12 +29,12 @@ def open_vault(environment: Mapping[str, str], keychain: Keychain, prompt: bool)
 
     The backend is named, never detected: detection would settle for a plain-text file.
     """
-    backend = environment.get("PYTHON_KEYRING_BACKEND") or SYSTEM_BACKENDS.get(sys.platform)
-    if backend and backend != _SECRET_SERVICE:
+    backend = environment.get("PYTHON_KEYRING_BACKEND") or system.keyring_backend
+    if backend != _SECRET_SERVICE:
         from keyring.errors import KeyringLocked
 
         try:
-            if backend == SYSTEM_BACKENDS["darwin"]:
+            if backend == _KEYCHAIN:
                 keychain.backend = _load(backend)
                 if prompt:
                     keychain.ask_again()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import threading
 import time
 
@@ -17,9 +16,10 @@ from moorings.ipc.client import (
     connect_to_host,
     spawn_host,
 )
-from moorings.ipc.liveness import HostStuckError, lock_folder
+from moorings.ipc.liveness import HostStuckError
 from moorings.shim.cached_responder import CachedResponder, StdioOptions
 from moorings.shim.session import AppSession, encode
+from moorings.system import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Relay:
 
     def _wait_for_last_answers(self) -> None:
         """A script may pipe in its requests and then wait. An app that has gone reads no more."""
-        while not _has_no_reader(self._output):
+        while not system.has_no_reader(self._output):
             with self._state:
                 if self._state.wait_for(self._all_answered, _LOOK_SECONDS):
                     return
@@ -191,7 +191,7 @@ class Relay:
         # An app starts all its entries at once, and may give them only a second to list their
         # tools. So one of them starts the host, and the others leave the processor free.
         try:
-            turn, wait = lock_folder(self._home.run), 0.0
+            turn, wait = system.lock_folder(self._home.run), 0.0
         except OSError as error:
             turn, wait = None, _SPAWN_EVERY_SECONDS if isinstance(error, BlockingIOError) else 0
         host = self._keep_trying(goodbye, wait)
@@ -238,17 +238,6 @@ class Relay:
 def _invalid(code: int) -> bytes:
     error = {"code": code, "message": "That line is not one JSON-RPC message."}
     return encode({"id": None, "error": error})
-
-
-def _has_no_reader(output: BinaryIO) -> bool:
-    """Windows tells only when we write."""
-    if sys.platform == "win32":
-        return False
-    import select
-
-    watching = select.poll()
-    watching.register(output, select.POLLOUT)
-    return any(events & (select.POLLERR | select.POLLHUP) for _, events in watching.poll(0))
 
 
 def _is_message(message: object) -> bool:

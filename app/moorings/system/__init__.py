@@ -9,6 +9,6 @@ if sys.platform == "win32":
 elif sys.platform == "darwin":
     from moorings.system.macos import MacOS as _Current
 else:
-    from moorings.system.posix import Posix as _Current
+    from moorings.system.linux import Linux as _Current
 
 system: System = _Current()

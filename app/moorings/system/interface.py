@@ -8,11 +8,19 @@ from pathlib import Path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    import asyncio
+    import threading
+    from collections.abc import Callable, Collection, Mapping, Sequence
+    from typing import Any, BinaryIO
+
+    from moorings.system.protocols import Channel, Listener, ProcessTree
 
 
 class System(ABC):
-    """The methods that have a body do what is right on Linux."""
+    """A method that has a body does what is right where a system has nothing of the kind."""
+
+    name: str  # as Python, Node.js and plugins' manifests spell it
+    keyring_backend: str
 
     # Files
 
@@ -27,7 +35,98 @@ class System(ABC):
         """Say whether a file was refused only because another program has it open."""
         return False
 
+    def lock_folder(self, path: os.PathLike[str], *, shared: bool = False) -> int | None:
+        """Lock a folder itself, which outlasts anything that is deleted inside it.
+
+        Return the descriptor that holds the lock, or raise BlockingIOError. Windows needs none,
+        since it deletes no open file, and a network drive may give none.
+        """
+        return None
+
+    def is_plain_name(self, name: str) -> bool:
+        """Say whether one part of a path names a file in its folder, and nothing else."""
+        return True
+
+    def raise_open_file_limit(self, wanted: int) -> None:
+        """Raises OSError or ValueError."""
+        return
+
+    def open_file_limit(self) -> tuple[int, int] | None:
+        """How many files this process has open, and how many it may."""
+        return None
+
+    # Programs
+
+    venv_program = "bin/{}"  # inside a Python environment
+    node_program = "bin/node"  # inside a download of Node.js
+    npm_cache = "~/.npm"
+    has_login_shell = False
+
+    def program_endings(self, env: Mapping[str, str]) -> list[str]:
+        """The endings that make a file a program. With none, its mode does."""
+        return []
+
+    def variable_name(self, name: str) -> str:
+        """The one spelling for all that the system takes for the same variable."""
+        return name
+
+    def ask_login_shell(
+        self, known: Mapping[str, str], seconds: float, unwanted: threading.Event
+    ) -> dict[str, str] | None:
+        """Ask the user's shell for its variables. A broken one gives none, and a slow one None."""
+        return {}
+
+    def session_variables(
+        self, names: Collection[str], known: Mapping[str, str], starter_pid: str
+    ) -> dict[str, str]:
+        """Those of the desktop session, which the app that started us may have stripped."""
+        return {}
+
+    # The connection to the host
+
+    @abstractmethod
+    def host_address(self, folder: str) -> str:
+        """For the host that keeps its files in a private folder. Raises ValueError if unsafe."""
+
+    @abstractmethod
+    def connect(self, address: str, folder: Path) -> Channel:
+        """Raises OSError if no host of this user's is listening."""
+
+    @abstractmethod
+    def listen(self, address: str, folder: Path) -> Listener:
+        """Call this with the host's lock held."""
+
+    def _short_name(self, path: str) -> str:
+        import hashlib
+
+        return "moorings-" + hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:24]
+
+    def take_turn_to_start(self, folder: Path) -> bool:
+        """Say whether to start a host, or to wait for one that somebody else is starting."""
+        return True
+
     # Processes
+
+    @abstractmethod
+    async def spawn(
+        self,
+        protocol: Callable[[], asyncio.SubprocessProtocol],
+        argv: Sequence[str],
+        **options: Any,
+    ) -> asyncio.SubprocessTransport:
+        """Start a server with three pipes. Call `track` next, or it may never run."""
+
+    @abstractmethod
+    def track(self, pid: int) -> ProcessTree:
+        """Raises OSError."""
+
+    def is_stopped(self, pid: int) -> bool:
+        """Say whether a signal has stopped the process."""
+        return False
+
+    def on_hangup(self, handle: Callable[[], None]) -> None:
+        """Call `handle` when our terminal closes."""
+        return
 
     @abstractmethod
     def start_detaching(self, argv: list[str], env: Mapping[str, str]) -> None:
@@ -68,6 +167,10 @@ class System(ABC):
     def is_closed_pipe(self, error: OSError) -> bool:
         return isinstance(error, BrokenPipeError)
 
+    def has_no_reader(self, output: BinaryIO) -> bool:
+        """Windows tells only when we write."""
+        return False
+
     def show_failure(self, text: str) -> None:
         """Say why the window did not open, if we were started where nobody sees standard error."""
         return
@@ -75,6 +178,9 @@ class System(ABC):
     # The desktop
 
     has_dock = False
+    names_its_screen = False  # in a variable, and may have none
+    has_markup_in_notifications = False
+    preferred_font = ""  # in place of the system's own, if it is installed
 
     def is_logging_out(self) -> bool:
         """Call this while handling a request to quit. Only a Dock sends one for another reason."""
@@ -89,6 +195,9 @@ class System(ABC):
         return True
 
     # The network
+
+    certificate_bundles: tuple[str, ...] = ()  # where the system's authorities may be, as a file
+    port_option = "SO_REUSEADDR"  # lets us listen again at once, and nobody beside us
 
     def proxies(self) -> dict[str, str]:
         """By scheme, from the system's own settings and not from variables."""

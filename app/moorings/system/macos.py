@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 assert sys.platform != "win32"
 
-from moorings.system.posix import Posix  # noqa: E402
+from moorings.system.posix.desktop import Posix  # noqa: E402
 
 _IN_THE_APP = "/Contents/Resources/python/bin/"
 _LIBSYSTEM = "/usr/lib/libSystem.B.dylib"
@@ -23,7 +23,10 @@ _ALERT = ("on run words", 'display alert "Moorings" message (item 1 of words)', 
 
 
 class MacOS(Posix):
+    name = "darwin"
+    keyring_backend = "keyring.backends.macOS.Keyring"
     has_dock = True
+    peer_option = (0, 2)  # SOL_LOCAL, LOCAL_PEERPID
 
     def data_folder(self) -> Path:
         return Path.home() / "Library/Application Support/Moorings"
@@ -48,6 +51,12 @@ class MacOS(Posix):
             disclaim(attributes, 1)
         env = strings([f"{name}={value}" for name, value in os.environ.items()])
         os._exit(libc.posix_spawn(None, os.fsencode(argv[0]), None, attributes, strings(argv), env))
+
+    def is_stopped(self, pid: int) -> bool:
+        try:
+            return _output("/bin/ps", "-o", "state=", "-p", str(pid)).startswith("T")
+        except OSError:
+            return False
 
     def app_executable(self) -> str | None:
         app, found, _ = sys.executable.rpartition(_IN_THE_APP)

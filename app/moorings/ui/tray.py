@@ -1,7 +1,6 @@
 """The icon in the desktop's tray, which is there whether or not the window is."""
 
 import html
-import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QRect
@@ -66,8 +65,7 @@ class Tray(QObject):
         """Return whether the desktop was able to take it."""
         if not (self.exists and QSystemTrayIcon.supportsMessages() and system.can_notify()):
             return False
-        # Linux desktops read markup in a notification's body.
-        body = html.escape(text, quote=False) if sys.platform == "linux" else text
+        body = html.escape(text, quote=False) if system.has_markup_in_notifications else text
         self.icon.showMessage(title, body, app_icon())
         return True
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,8 +21,6 @@ from moorings.connections.local.containers import engine_variables
 from moorings.settings.hosts import THIS_COMPUTER
 from moorings.settings.model import Endpoint
 from moorings.system import system
-
-WINDOWS = sys.platform == "win32"
 
 _BASELINE = frozenset(
     {"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TERM", "SHELL", "TMPDIR"}
@@ -55,7 +52,7 @@ def child_environment(host_env: Mapping[str, str], own: Mapping[str, str]) -> di
     }
     passed |= in_place_of_socks(passed)
     passed |= _proxy_for_node(passed | dict(own))
-    return passed | {name.upper() if WINDOWS else name: value for name, value in own.items()}
+    return passed | {system.variable_name(name): value for name, value in own.items()}
 
 
 def _proxy_for_node(env: Mapping[str, str]) -> dict[str, str]:
@@ -69,19 +66,17 @@ def _proxy_for_node(env: Mapping[str, str]) -> dict[str, str]:
     return {"NODE_USE_ENV_PROXY": "1", name: spared}
 
 
-def find_program(name: str, env: Mapping[str, str], *, windows: bool = WINDOWS) -> str | None:
+def find_program(name: str, env: Mapping[str, str]) -> str | None:
     """Look a program up on the child's PATH. `shutil.which` would use our own PATHEXT."""
     name = os.path.expanduser(name)
     folders = [""] if os.path.dirname(name) else [f for f in _path_of(env) if f]
     if name in (*_NODE_PROGRAMS, "uv", "uvx"):
         folders += [os.path.expanduser(folder) for folder in _USUAL_FOLDERS]
-    endings = [""]
-    if windows:
-        runnable = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
-        # Beside `npx.cmd` lies `npx`, a shell script that Windows cannot run.
-        endings = [""] if Path(name).suffix.lower() in runnable else runnable
+    runnable = system.program_endings(env)
+    # Beside `npx.cmd` lies `npx`, a shell script that Windows cannot run.
+    endings = runnable if runnable and Path(name).suffix.lower() not in runnable else [""]
     for candidate in (os.path.join(f, name + ending) for f in folders for ending in endings):
-        found = os.path.isfile(candidate) and (windows or os.access(candidate, os.X_OK))
+        found = os.path.isfile(candidate) and (runnable or os.access(candidate, os.X_OK))
         if found and not system.is_placeholder(candidate):
             return os.path.abspath(candidate)
     return None

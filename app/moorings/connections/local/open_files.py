@@ -2,12 +2,10 @@
 
 import errno
 import os
-import sys
-
-import psutil
 
 from moorings.base.errors import LogFailure, describe
 from moorings.base.status import Cause, Fault
+from moorings.system import system
 
 _WANTED = 10_240  # the most that every macOS grants. Servers inherit it, and a huge one slows some
 _SPARE = 48  # for apps, commands, the history and the window
@@ -20,24 +18,16 @@ _SHORTAGES = {
 
 
 def raise_open_file_limit() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _WANTED if hard == resource.RLIM_INFINITY else min(_WANTED, hard)
-        if 0 <= soft < wanted:
-            with LogFailure("raise the limit on open files", OSError, ValueError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    with LogFailure("raise the limit on open files", OSError, ValueError):
+        system.raise_open_file_limit(_WANTED)
 
 
 def require_spare_files() -> None:
     """Raise OSError sooner than the system would, so that the host can still be reached."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < psutil.Process().num_fds() + _SPARE:
-            raise OSError(errno.EMFILE, f"{os.strerror(errno.EMFILE)}. The limit is {soft}")
+    if found := system.open_file_limit():
+        used, limit = found
+        if limit < used + _SPARE:
+            raise OSError(errno.EMFILE, f"{os.strerror(errno.EMFILE)}. The limit is {limit}")
 
 
 def explain_shortage(error: Exception) -> Fault | None:

@@ -5,7 +5,6 @@ import contextlib
 import os
 import re
 import ssl
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,14 +14,10 @@ from moorings.base.errors import describe
 from moorings.base.status import Cause, Fault, FaultError, Remedy
 from moorings.connections.remote.http_client import new_client
 from moorings.settings.model import Endpoint
+from moorings.system import system
 
 _CERTIFICATE_REQUEST = 13  # the handshake message's number
 _PROBE_SECONDS = 5
-LINUX_BUNDLES = (
-    "/etc/ssl/certs/ca-certificates.crt",  # Debian, Arch and Alpine
-    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  # Fedora
-    "/etc/ssl/ca-bundle.pem",  # SUSE
-)
 
 # OpenSSL, Windows and macOS each have their own words for the same thing.
 _CERTIFICATE_FAULTS = (
@@ -151,9 +146,9 @@ def _reading(message: str) -> Iterator[None]:
 
 def _overlooked_bundle() -> str | None:
     """A Python that brings its own authorities, as conda's does, never looks at the system's."""
-    if sys.platform != "linux" or any(map(os.environ.get, ("SSL_CERT_FILE", "SSL_CERT_DIR"))):
+    if any(map(os.environ.get, ("SSL_CERT_FILE", "SSL_CERT_DIR"))):
         return None
-    bundle = next(filter(os.path.isfile, LINUX_BUNDLES), None)
+    bundle = next(filter(os.path.isfile, system.certificate_bundles), None)
     own = ssl.get_default_verify_paths().openssl_cafile
     return bundle if bundle and os.path.realpath(bundle) != os.path.realpath(own) else None
 

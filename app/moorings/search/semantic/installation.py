@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import hashlib
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,9 +19,10 @@ from moorings.installs.package import Package
 from moorings.installs.python import base_python
 from moorings.installs.steps import Progress, run_step
 from moorings.state.files import Format
+from moorings.system import system
 
 _PINS = Path(__file__).with_name("runtime.pins.txt")
-_PYTHON = "venv/Scripts/python.exe" if sys.platform == "win32" else "venv/bin/python"
+_PYTHON = "venv/" + system.venv_program.format("python")
 _RUNTIME = Package("python", "ONNX", "Runtime", "python")  # only names it in errors
 _WAITING = "Waiting for another install to finish"
 MODEL_NAME = "Xenova/all-MiniLM-L6-v2"

@@ -117,7 +117,7 @@ def _answer(**message: Any) -> None:
 
 
 def main() -> None:
-    if sys.platform != "win32":
+    if hasattr(os, "nice"):
         os.nice(5)  # indexing gives way to calls
     weights, tokenizer, vectors = map(Path, sys.argv[1:])
     index = VectorIndex(EmbeddingModel(weights, tokenizer), vectors)

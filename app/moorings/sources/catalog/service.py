@@ -2,7 +2,6 @@
 
 import asyncio
 import copy
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -43,6 +42,7 @@ from moorings.sources.catalog.installer import Installer
 from moorings.sources.catalog.library import Catalog, read_folders
 from moorings.sources.catalog.mcp_registry import RegistryResults, registry_entry, search_registry
 from moorings.sources.catalog.model import CatalogEntry, DocsReview, OwnClient, Restriction
+from moorings.system import system
 
 
 @dataclass(frozen=True)
@@ -410,7 +410,7 @@ class CatalogService:
 
 def _starts_confined(entry: CatalogEntry) -> bool:
     """Only on the system where its profile was proven."""
-    return entry.reviewed and entry.sandbox_proven and sys.platform == "linux"
+    return entry.reviewed and entry.sandbox_proven and system.name == "linux"
 
 
 def _report(entry: CatalogEntry) -> EntryReport:

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import stat
-import sys
 import tarfile
 import threading
 import zipfile
@@ -19,6 +18,7 @@ from moorings.base.visible_text import one_line
 from moorings.sources.plugins.archives import DAMAGED, UNUSUAL, open_zip, tar_members
 from moorings.sources.plugins.formats.files import within
 from moorings.sources.plugins.model import PluginError
+from moorings.system import system
 
 _CHUNK = 256 * 1024
 _IGNORED = {".git", "__MACOSX", ".DS_Store"}
@@ -202,9 +202,7 @@ def survey(root: Path) -> str:
 
 def _parts(name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
-    # On Windows a colon names a drive or a stream, and dots and spaces at the end are dropped.
-    tricky = sys.platform == "win32" and any(":" in p or not p.strip(". ") for p in parts)
-    if PureWindowsPath(name).anchor or ".." in parts or tricky:
+    if PureWindowsPath(name).anchor or ".." in parts or not all(map(system.is_plain_name, parts)):
         raise PluginError(f"The path “{one_line(name)}” leaves the plugin’s folder.")
     return parts
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from moorings.base.files import read_record, write_record
 from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject, as_object
 from moorings.settings.references import strings
+from moorings.system import system
 
 _USER = "${userHome}"
 _WITHOUT_VARIABLES = ("label", "projects")  # `${userHome}` is not filled in there
@@ -81,9 +81,7 @@ def relocated(value: Any, places: Mapping[str, str]) -> Any:
 
     def change(text: str) -> str:
         if install := _IN_AN_INSTALL.fullmatch(text):
-            program = install[2] or install[3]
-            on_windows = sys.platform == "win32"
-            return install[1] + (f"Scripts/{program}.exe" if on_windows else f"bin/{program}")
+            return install[1] + system.venv_program.format(install[2] or install[3])
         return pattern.sub(lambda found: spellings[found[0]], text, count=1)
 
     return _with_keys(value, change)

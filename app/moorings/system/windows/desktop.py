@@ -12,7 +12,11 @@ from moorings.system.interface import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    import asyncio
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from moorings.system.protocols import Channel, Listener, ProcessTree
 
 assert sys.platform == "win32"
 
@@ -22,6 +26,13 @@ _ERROR_ICON = 0x10
 
 
 class Windows(System):
+    name = "win32"
+    keyring_backend = "keyring.backends.Windows.WinVaultKeyring"
+    venv_program = "Scripts/{}.exe"
+    node_program = "node.exe"
+    npm_cache = "~/AppData/Local/npm-cache"
+    port_option = "SO_EXCLUSIVEADDRUSE"
+
     def data_folder(self) -> Path:
         return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "Moorings"
 
@@ -40,6 +51,49 @@ class Windows(System):
             return error.winerror in (_SHARING_VIOLATION, _LOCK_VIOLATION)
         target = error.filename2 or error.filename
         return not os.path.isfile(target) or os.access(target, os.W_OK)
+
+    def is_plain_name(self, name: str) -> bool:
+        """A colon names a drive or a stream, and dots and spaces at the end are dropped."""
+        return ":" not in name and bool(name.strip(". "))
+
+    def program_endings(self, env: Mapping[str, str]) -> list[str]:
+        return env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+
+    def variable_name(self, name: str) -> str:
+        return name.upper()
+
+    def host_address(self, folder: str) -> str:
+        return rf"\\.\pipe\{self._short_name(os.path.join(folder, 'host.sock'))}"
+
+    def connect(self, address: str, folder: Path) -> Channel:
+        from moorings.system.windows.pipe import connect
+
+        return connect(address, folder)
+
+    def listen(self, address: str, folder: Path) -> Listener:
+        from moorings.system.windows.pipe_server import PipeServer
+
+        return PipeServer(address, folder)
+
+    def take_turn_to_start(self, folder: Path) -> bool:
+        from moorings.system.windows.pipe import take_turn_to_start
+
+        return take_turn_to_start(folder)
+
+    async def spawn(
+        self,
+        protocol: Callable[[], asyncio.SubprocessProtocol],
+        argv: Sequence[str],
+        **options: Any,
+    ) -> asyncio.SubprocessTransport:
+        from moorings.system.windows.jobs import spawn
+
+        return await spawn(protocol, argv, **options)
+
+    def track(self, pid: int) -> ProcessTree:
+        from moorings.system.windows.jobs import Job
+
+        return Job(pid)
 
     def start_detaching(self, argv: list[str], env: Mapping[str, str]) -> None:
         import _winapi

@@ -4,8 +4,8 @@ import asyncio
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 import psutil
 import pywintypes
@@ -17,22 +17,21 @@ from moorings.system.windows.batch import batch_command_line, is_batch_file
 
 assert sys.platform == "win32"
 
-P = TypeVar("P", bound=asyncio.SubprocessProtocol)
-
 
 async def spawn(
-    protocol: Callable[[], P], argv: Sequence[str], **options: Any
-) -> tuple[asyncio.SubprocessTransport, P]:
+    protocol: Callable[[], asyncio.SubprocessProtocol], argv: Sequence[str], **options: Any
+) -> asyncio.SubprocessTransport:
     """It is suspended, so that it is in its `Job` before it can start anything."""
     loop: Any = asyncio.get_running_loop()
     options["creationflags"] = subprocess.CREATE_NO_WINDOW | win32con.CREATE_SUSPENDED
     if not is_batch_file(argv[0]):
-        return await asyncio.get_running_loop().subprocess_exec(protocol, *argv, **options)
+        return (await asyncio.get_running_loop().subprocess_exec(protocol, *argv, **options))[0]
     # The public calls either quote the line again, or run cmd.exe without our switches.
     shell = os.path.join(win32api.GetSystemDirectory(), "cmd.exe")
     line, made = f'"{shell}" /d /e:on /v:off /s /c "{batch_command_line(argv)}"', protocol()
     pipes = [subprocess.PIPE] * 3
-    return await loop._make_subprocess_transport(made, line, False, *pipes, 0, **options), made
+    started = await loop._make_subprocess_transport(made, line, False, *pipes, 0, **options)
+    return cast(asyncio.SubprocessTransport, started)
 
 
 class Job:
@@ -54,6 +53,9 @@ class Job:
 
     def survey(self) -> None:
         """A job follows its descendants by itself."""
+
+    def add_container(self, container: Mapping[str, Any]) -> None:
+        """Nothing of ours outlives the host here."""
 
     def ask_to_end(self) -> bool:
         """Windows has no polite signal for a program without a console."""

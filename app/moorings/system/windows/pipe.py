@@ -1,4 +1,4 @@
-"""The caller's end of the host's named pipe. It has the methods of a socket."""
+"""The caller's end of the host's named pipe."""
 
 from __future__ import annotations
 
@@ -50,8 +50,6 @@ def connect(usual: str, folder: Path) -> Pipe:
 
 
 class Pipe:
-    """One thread may read while another writes."""
-
     def __init__(self, name: str) -> None:
         self._handle = _open(name)
         try:
@@ -64,18 +62,23 @@ class Pipe:
     def sendall(self, data: bytes) -> None:
         self._finish(_winapi.WriteFile(self._handle, data, overlapped=True)[0])
 
-    def recv(self, size: int, seconds: float | None = None) -> bytes:
+    def recv(self, size: int, seconds: float) -> bytes | None:
         try:
             reading = _winapi.ReadFile(self._handle, size, overlapped=True)[0]
             self._finish(reading, seconds)
         except BrokenPipeError:
             return b""
+        except TimeoutError:
+            return None
         return reading.getbuffer() or b""
 
     def server_pid(self) -> int | None:
         pid = ctypes.c_ulong()
         ask = ctypes.WinDLL("kernel32").GetNamedPipeServerProcessId
         return pid.value if ask(ctypes.c_void_p(self._handle), ctypes.byref(pid)) else None
+
+    def interrupt(self) -> None:
+        self.close()
 
     def close(self) -> None:
         handle, self._handle = self._handle, _winapi.NULL

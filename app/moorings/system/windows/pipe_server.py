@@ -26,8 +26,6 @@ _create.restype = ctypes.c_ssize_t
 
 
 class PipeServer:
-    """Callers can connect as soon as this is made. They are answered once `serve` is called."""
-
     def __init__(self, usual: str, folder: Path) -> None:
         self._name = usual
         self._accepting: list[asyncio.Task[None]] = []
@@ -42,11 +40,14 @@ class PipeServer:
         with contextlib.suppress(OSError):
             starting_file(folder).unlink()
 
-    def serve(self, protocol: Callable[[], asyncio.BaseProtocol]) -> None:
+    async def serve(self, protocol: Callable[[], asyncio.BaseProtocol]) -> None:
         self._accepting = [
             asyncio.create_task(self._accept(place, protocol), name="accept callers")
             for place in range(_BACKLOG)
         ]
+
+    def is_reachable(self) -> bool:
+        return True
 
     def close(self) -> None:
         for task in self._accepting:

@@ -1,11 +1,12 @@
 """Type and lengths. Both are written for a 13-pixel font, and grow with the system's."""
 
-import sys
 from enum import Enum
 from functools import cache
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetrics
 from PySide6.QtWidgets import QApplication
+
+from moorings.system import system
 
 _DESIGN_SIZE = 13
 _scale = 1.0
@@ -29,10 +30,9 @@ class Type(Enum):
 def adopt_system_font() -> None:
     """Size everything from the application's font. Call before making any widget."""
     global _scale
-    system = QApplication.font()
-    _scale = max(1.0, QFontInfo(system).pixelSize() / _DESIGN_SIZE)
-    if sys.platform.startswith("linux") and QFontDatabase.hasFamily("Inter"):
-        QApplication.setFont(QFont("Inter"))
+    _scale = max(1.0, QFontInfo(QApplication.font()).pixelSize() / _DESIGN_SIZE)
+    if system.preferred_font and QFontDatabase.hasFamily(system.preferred_font):
+        QApplication.setFont(QFont(system.preferred_font))
     font.cache_clear()
     metrics.cache_clear()
     QApplication.setFont(font(Type.BODY))

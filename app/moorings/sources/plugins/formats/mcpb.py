@@ -1,6 +1,5 @@
 """MCPB bundles: manifest.json beside one local server."""
 
-import sys
 from pathlib import Path
 
 from moorings.base.jsontypes import JsonObject
@@ -28,6 +27,7 @@ from moorings.sources.plugins.model import (
     Template,
     parse,
 )
+from moorings.system import system
 
 MANIFEST = "manifest.json"
 
@@ -44,7 +44,7 @@ _PLACES: dict[str, Template] = {
 _PLATFORMS = {"darwin": "macOS", "win32": "Windows", "linux": "Linux"}
 
 
-def read(root: Path, platform: str = sys.platform) -> Manifest:
+def read(root: Path, platform: str = system.name) -> Manifest:
     document = read_object(root, MANIFEST)
     declared = section(document, "server")
     if not declared:

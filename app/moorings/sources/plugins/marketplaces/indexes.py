@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -28,6 +27,7 @@ from moorings.sources.plugins.marketplaces.model import Index, ListedPlugin
 from moorings.sources.plugins.marketplaces.sources import Location, folder_named, source_named
 from moorings.sources.plugins.model import Listing, PluginError, PluginFormat, contents_of
 from moorings.sources.plugins.unpacking import survey
+from moorings.system import system
 
 MAX_INDEX_BYTES = 32 * 1024 * 1024
 MAX_ENTRIES = 20_000
@@ -220,7 +220,7 @@ def _check_offered(entry: JsonObject, form: str) -> None:
     if entry.get("unreadable"):
         raise UsageError(one_line(entry["unreadable"]) or "Its entry cannot be read.")
     systems = [one_line(each, 20) for each in one_or_many(entry.get("platforms"))]
-    if systems and not {sys.platform, _HERMES_SYSTEMS.get(sys.platform)} & set(systems):
+    if systems and not {system.name, _HERMES_SYSTEMS.get(system.name)} & set(systems):
         raise UsageError(f"It runs only on {one_line(joined(systems))}.")
 
 
