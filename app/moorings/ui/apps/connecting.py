@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QColor, QSyntaxHighlighter
 from shiboken6 import isValid
 
 from moorings.apps.model import AppState, AppStatus, ConnectPlan
 from moorings.base.errors import MooringsError
 from moorings.ui.apps.wording import app_mark
 from moorings.ui.context import Context
-from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
+from moorings.ui.widgets.code import DiffColors
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import TextBox
 from moorings.ui.widgets.labels import Paragraph
@@ -20,12 +19,6 @@ from moorings.ui.widgets.layouts import column, holder
 from moorings.ui.wording import short_path, without_home
 
 _MOST_LINES = 18
-
-
-class _DiffColors(QSyntaxHighlighter):
-    def highlightBlock(self, text: str) -> None:
-        ink = {"+": colors().good, "-": colors().bad}.get(text[:1], colors().muted)
-        self.setFormat(0, len(text), QColor(ink))
 
 
 class ConnectAppDialog(Dialog):
@@ -56,7 +49,7 @@ class ConnectAppDialog(Dialog):
         self._file = Paragraph("", Type.CODE_NAME)
         self._diff = TextBox("The change", lines=1)
         self._diff.make_read_only()
-        _DiffColors(self._diff.document())
+        DiffColors(self._diff.document())
         self._note = Paragraph("", Type.SMALL, "muted")
         self._change = holder(column(self._file, self._diff, self._note))
         self._change.hide()

@@ -36,7 +36,7 @@ from moorings.ui.widgets.labels import Label, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Stack, column, holder, row
 from moorings.ui.widgets.painting import Badge, Look, Mark, placed
 from moorings.ui.widgets.pickers import pick_folder
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_card
 from moorings.ui.widgets.split import Split
 from moorings.ui.wording import counted
 
@@ -81,10 +81,7 @@ class AppDelegate(RowDelegate[AppRow]):
     def paint_row(self, painter: QPainter, row: AppRow, rect: QRect, state: RowState) -> None:
         c = colors()
         card, pill = _places(row, rect)
-        border = c.accent if row.is_open else c.track if state.hovered else c.border
-        painting.paint_box(painter, card, px(12), c.surface, border)
-        if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, card, px(12))
+        paint_card(painter, card, state, is_open=row.is_open)
         avatar = placed(QSize(px(36), px(36)), card, left=card.left() + px(16))
         painting.paint_avatar(painter, avatar, row.mark)
         painting.paint_pill(painter, pill, row.badge)
@@ -140,10 +137,7 @@ class AppsPage(Page):
         is_projects = self._tabs.currentIndex() == _PROJECTS
         rows = here if self._tabs.currentIndex() == _HERE else others
         rows = [self._project_row(each) for each in projects.values()] if is_projects else rows
-        if is_projects and self.list.is_under_pointer:  # the last used come first, but not now
-            places = {each.key: place for place, each in enumerate(self.list.rows)}
-            rows.sort(key=lambda each: places.get(each.key, len(places)))
-        self.list.set_rows(rows)
+        self.list.set_rows(self.list.unmoved(rows) if is_projects else rows)  # last used first
         nothing = self._no_projects if is_projects else self._none if self._views else self._waiting
         self._stack.setCurrentWidget(self.list if rows else nothing)
         self._add_folder.setVisible(is_projects)

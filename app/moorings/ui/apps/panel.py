@@ -2,9 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
-
 from moorings.apps.model import AppState, TakeoverCandidate
 from moorings.apps.tool_view import AppToolView
 from moorings.base.phrases import joined
@@ -17,30 +14,21 @@ from moorings.ui.context import Context
 from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
-from moorings.ui.widgets.buttons import IconButton
 from moorings.ui.widgets.choices import Tabs
-from moorings.ui.widgets.labels import ElidedLabel, Paragraph
-from moorings.ui.widgets.layouts import GUTTER, Scroller, column, row
-from moorings.ui.widgets.marks import Avatar
-from moorings.ui.widgets.painting import Mark
+from moorings.ui.widgets.labels import Paragraph
+from moorings.ui.widgets.layouts import GUTTER, column
+from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import counted, without_home
 
 _TABS = (ToolsetsTab, SearchTab, SetupTab)
 _MOST_NAMED = 3
 
 
-class AppPanel(QFrame):
-    closed = Signal()
-
+class AppPanel(Panel):
     def __init__(self, context: Context) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAccessibleName("App details")
+        super().__init__("App details")
         self._context = context
         self._reach: AppToolView | None = None
-        self._avatar = Avatar(Mark(""), 40)
-        self._title = ElidedLabel("", Type.HEADING)
-        self._use = ElidedLabel("", Type.SMALL, "muted")
         self._need = Banner()
         self._outside = Paragraph("", Type.SMALL, "muted")
         self._limit = Banner()
@@ -49,17 +37,13 @@ class AppPanel(QFrame):
         self._tabs = [tab(context) for tab in _TABS]
         self._bar.currentChanged.connect(self._display_tab)
 
-        words = column(self._title, self._use, gap=2)
-        close = IconButton("mdi6.close", "Close details", self.closed.emit)
-        head = row(self._avatar, 6, words, close, gap=6, margins=(0, 0, 16, 0), grow=words)
         top = column(self._need, self._outside, self._bar, gap=8, margins=(0, 0, GUTTER, 0))
         parts = column(top, gap=14)
         for tab in self._tabs:  # not stacked, or each would be as tall as the tallest
             parts.addWidget(tab, 1)
-        body = Scroller(parts)
+        self.set_body(parts)
         # These come and go as switches are flipped, and must not move the switches.
-        foot = column(self._limit, self._restart, margins=(0, 0, 24, 16))
-        self.setLayout(column(head, body, foot, gap=12, margins=(24, 22, 0, 0), grow=body))
+        self.parts.addLayout(column(self._limit, self._restart, margins=(0, 0, 24, 16)))
 
     def take_focus(self) -> None:
         self._bar.setFocus()
@@ -68,9 +52,7 @@ class AppPanel(QFrame):
         self, view: AppToolView, offers: tuple[TakeoverCandidate, ...], restart: str
     ) -> None:
         self._reach, app = view, view.status.app
-        self._avatar.set_mark(app_mark(app.id))
-        self._title.setText(app.title)
-        self._use.setText(last_use(view.use).capitalize())
+        self.set_head(app_mark(app.id), app.title, last_use(view.use).capitalize())
         self._show_need(view, offers)
         self._outside.say(outside(view.status.outside) if view.status.is_served else "")
         self._show_limit(view)

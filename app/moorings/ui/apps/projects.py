@@ -1,8 +1,5 @@
 """A project's side panel, and what the window says of apps that name no project."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
-
 from moorings.apps.known import app_title
 from moorings.apps.projects import Project
 from moorings.base.phrases import joined
@@ -10,11 +7,10 @@ from moorings.hub.snapshot import Snapshot
 from moorings.ui.apps.toolsets import ScopeEditor
 from moorings.ui.context import Context
 from moorings.ui.theme.fonts import Type
-from moorings.ui.widgets.buttons import IconButton
-from moorings.ui.widgets.labels import ElidedLabel, Paragraph
-from moorings.ui.widgets.layouts import GUTTER, Scroller, column, row
-from moorings.ui.widgets.marks import Avatar
+from moorings.ui.widgets.labels import Paragraph
+from moorings.ui.widgets.layouts import GUTTER, column
 from moorings.ui.widgets.painting import Mark
+from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import ago
 
 
@@ -39,30 +35,14 @@ def without_a_project(snapshot: Snapshot) -> str:
     return text if silent else ""
 
 
-class ProjectPanel(QFrame):
-    closed = Signal()
-
+class ProjectPanel(Panel):
     def __init__(self, context: Context) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAccessibleName("Project details")
-        self._avatar = Avatar(Mark(""), 40)
-        self._title = ElidedLabel("", Type.HEADING)
-        self._folder = ElidedLabel("", Type.SMALL, "muted")
+        super().__init__("Project details")
         self._editor = ScopeEditor(context)
-        self._close = IconButton("mdi6.close", "Close details", self.closed.emit)
-        words = column(self._title, self._folder, gap=2)
-        head = row(self._avatar, 6, words, self._close, gap=6, margins=(0, 0, 16, 0), grow=words)
         text = "For every app that works in or under this folder, on top of the app’s own choices."
         about = column(Paragraph(text, Type.SMALL, "muted"), margins=(0, 0, GUTTER, 0))
-        body = Scroller(column(about, self._editor, gap=12, grow=self._editor))
-        self.setLayout(column(head, body, gap=12, margins=(24, 22, 0, 0), grow=body))
-
-    def take_focus(self) -> None:
-        self._close.setFocus()
+        self.set_body(column(about, self._editor, gap=12, grow=self._editor))
 
     def display(self, project: Project) -> None:
-        self._avatar.set_mark(project_mark(project))
-        self._title.setText(project.title())
-        self._folder.setText(project.folder)
+        self.set_head(project_mark(project), project.title(), project.folder)
         self._editor.display(project.scope())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from moorings.apps.tool_view import AppToolView
@@ -13,7 +13,7 @@ from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import Look, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState
+from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint_rule
 
 NOTE = "note"
 SWITCH = "switch"
@@ -68,7 +68,7 @@ class SwitchDelegate(RowDelegate[SwitchRow]):
 
     def paint_row(self, painter: QPainter, row: SwitchRow, rect: QRect, state: RowState) -> None:
         c, controls = colors(), self.controls(row, rect)
-        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(c.border))
+        paint_rule(painter, rect)
         painting.paint_switch(painter, controls[SWITCH], row.on, focused=state.focused == SWITCH)
         if NOTE in controls:
             painting.paint_button(

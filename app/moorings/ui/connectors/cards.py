@@ -13,7 +13,7 @@ from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import Badge, Mark, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_card
 
 CONNECT = "connect"
 OPEN = "open"
@@ -103,9 +103,7 @@ class CardDelegate(RowDelegate[EntryCard]):
     def paint_row(self, painter: QPainter, row: EntryCard, rect: QRect, state: RowState) -> None:
         c = colors()
         card = rect.adjusted(0, 0, -px(CARD_GAP), -px(CARD_GAP))
-        painting.paint_box(painter, card, px(12), c.surface, c.track if state.hovered else c.border)
-        if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, card, px(12))
+        paint_card(painter, card, state)
         foot = self._foot(rect)
         avatar = QRect(foot.left(), card.top() + px(16), px(36), px(36))
         painting.paint_avatar(painter, avatar, entry_mark(row.entry))

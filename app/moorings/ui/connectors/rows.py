@@ -13,7 +13,7 @@ from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import Mark, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowState
+from moorings.ui.widgets.row_view import RowState, paint_card
 from moorings.ui.widgets.selection import (
     MenuItem,
     SelectableDelegate,
@@ -97,11 +97,10 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
     ) -> None:
         c, connector = colors(), row.connector
         card, pill, switch = self._places(row, rect)
-        border = c.accent if row.is_open else c.track if state.hovered else c.border
         is_selected = row.key in self.view.selected
-        painting.paint_box(painter, card, px(12), c.info_wash if is_selected else c.surface, border)
-        if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, card, px(12))
+        paint_card(
+            painter, card, state, is_open=row.is_open, fill=c.info_wash if is_selected else ""
+        )
         avatar = self.tick_box(rect)
         if self.view.selected or self.view.is_pointer_in(avatar):
             paint_tick_box(painter, avatar, is_selected)
@@ -167,11 +166,7 @@ class ConnectorList(SelectableRows[ConnectorItem]):
         problems = {row.key for row in rows if row.connector.status.is_problem}
         self._broken = problems | (self._broken & busy)
         rank = ORDERS[self.order] or (lambda each: each.name not in self._broken)
-        ordered = sorted(rows, key=lambda row: rank(row.connector))
-        if self.is_under_pointer:
-            places = {row.key: place for place, row in enumerate(self.rows)}
-            ordered.sort(key=lambda row: places.get(row.key, len(places)))
-        self.set_rows(ordered)
+        self.set_rows(self.unmoved(sorted(rows, key=lambda row: rank(row.connector))))
         if not busy:
             self._animation.stop()
         elif not self._animation.isActive():

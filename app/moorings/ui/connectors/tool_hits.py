@@ -16,7 +16,7 @@ from moorings.ui.widgets import painting
 from moorings.ui.widgets.cards import Caption
 from moorings.ui.widgets.layouts import GUTTER, column
 from moorings.ui.widgets.painting import Badge, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_card
 
 _MOST_HITS = 20
 _PAUSE_MS = 120  # between keys
@@ -53,9 +53,7 @@ class HitDelegate(RowDelegate[HitRow]):
 
     def paint_row(self, painter: QPainter, row: HitRow, rect: QRect, state: RowState) -> None:
         c, card = colors(), rect.adjusted(0, 0, 0, -px(_GAP))
-        painting.paint_box(painter, card, px(12), c.surface, c.track if state.hovered else c.border)
-        if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, card, px(12))
+        paint_card(painter, card, state)
         source = Badge(row.source)
         pill = placed(painting.pill_size(source), card, right=card.right() - px(14))
         painting.paint_pill(painter, pill, source)

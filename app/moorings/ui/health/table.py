@@ -159,10 +159,7 @@ class HealthTable(RowView[HealthRow]):
     def show_rows(self, rows: Sequence[HealthRow]) -> None:
         longest = max((text_width(row.title, Type.STRONG) for row in rows), default=0)
         self._painter.name_width = min(max(124, longest * 100 // px(100) + 16), 240)
-        if self.is_under_pointer:
-            places = {row.key: place for place, row in enumerate(self.rows)}
-            rows = sorted(rows, key=lambda row: places.get(row.key, len(places)))
-        self.set_rows(rows)
+        self.set_rows(self.unmoved(rows))
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -74,7 +74,7 @@ class BrowseTab(QWidget):
         if snapshot.marketplaces != self._marketplaces:
             self._marketplaces = snapshot.marketplaces
             self._titles = {each.name: each.title for each in snapshot.marketplaces}
-            _offer(self._marketplace, [("", "All marketplaces"), *self._titles.items()])
+            self._marketplace.set_options([("", "All marketplaces"), *self._titles.items()])
             self._ticked = {k: v for k, v in self._ticked.items() if v.marketplace in self._titles}
             self._offer_categories()
         count = sum(each.has_update for each in snapshot.plugins)
@@ -101,7 +101,7 @@ class BrowseTab(QWidget):
         shown = (e for e in self._marketplaces if self._marketplace.value in ("", e.name))
         counts = Counter(category for each in shown for category in each.categories)
         common = sorted(category for category, _ in counts.most_common(_MOST_CATEGORIES))
-        _offer(self._category, [("", "All categories"), *((each, each) for each in common)])
+        self._category.set_options([("", "All categories"), *((each, each) for each in common)])
         self._category.setVisible(bool(common))
 
     def _search(self) -> None:
@@ -175,9 +175,3 @@ class BrowseTab(QWidget):
         plugins = list(self._ticked.values())
         self._clear_ticks()
         InstallSeveralDialog(self._context, plugins)
-
-
-def _offer(dropdown: Dropdown, options: Sequence[tuple[str, str]]) -> None:
-    """Its choice stays if it is still among them."""
-    dropdown.set_options(options)
-    dropdown.select(dropdown.value if dropdown.value in dict(options) else "")

@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter
 from moorings.sources.plugins.marketplaces.model import ListedPlugin
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px, text_width
-from moorings.ui.theme.icons import paint_icon
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import Badge, Look, Mark, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState
+from moorings.ui.widgets.row_view import RowDelegate, RowState, paint_card
+from moorings.ui.widgets.selection import paint_tick_box
 
 TICK = "tick"
 ACTION = "action"
@@ -82,12 +82,9 @@ class ListedDelegate(RowDelegate[ListedRow]):
 
     def paint_row(self, painter: QPainter, row: ListedRow, rect: QRect, state: RowState) -> None:
         c, card, plugin = colors(), _card(rect), row.plugin
-        border = c.accent if row.is_open else c.track if state.hovered else c.border
-        painting.paint_box(painter, card, px(12), c.surface, border)
-        if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, card, px(12))
+        paint_card(painter, card, state, is_open=row.is_open)
         if controls := self.controls(row, rect):
-            _paint_tick(painter, controls[TICK], row.is_ticked, focused=state.focused == TICK)
+            paint_tick_box(painter, controls[TICK], row.is_ticked, focused=state.focused == TICK)
             end = controls[ACTION]
             painting.paint_button(
                 painter,
@@ -119,17 +116,3 @@ class ListedDelegate(RowDelegate[ListedRow]):
 
 def _card(rect: QRect) -> QRect:
     return rect.adjusted(0, 0, 0, -px(_GAP))
-
-
-def _paint_tick(painter: QPainter, room: QRect, is_ticked: bool, *, focused: bool) -> None:
-    c = colors()
-    box = placed(QSize(px(18), px(18)), room, left=room.left() + px(7))
-    if is_ticked:
-        painting.paint_box(painter, box, px(5), c.accent)
-        paint_icon(
-            painter, box.adjusted(px(2), px(2), -px(2), -px(2)), "mdi6.check-bold", c.on_accent
-        )
-    else:
-        painting.paint_box(painter, box, px(5), c.surface, c.track, 1.5)
-    if focused:
-        painting.paint_focus(painter, box.adjusted(-4, -4, 4, 4), px(8))

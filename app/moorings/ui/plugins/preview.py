@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from moorings.base.errors import MooringsError
 from moorings.sources.plugins.marketplaces.model import (
@@ -18,45 +17,35 @@ from moorings.ui.context import Context
 from moorings.ui.plugins.connect import Notes, note
 from moorings.ui.plugins.listed_rows import ListedRow, action_for
 from moorings.ui.plugins.skills import SkillList, SkillSet
-from moorings.ui.theme.fonts import Type, px
+from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
-from moorings.ui.widgets.buttons import Button, IconButton, link_button
+from moorings.ui.widgets.buttons import Button, link_button
 from moorings.ui.widgets.cards import Caption, Divider
 from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.labels import ElidedLabel, Paragraph
-from moorings.ui.widgets.layouts import STRETCH, Scroller, clear, column, holder, row
-from moorings.ui.widgets.marks import Avatar
+from moorings.ui.widgets.layouts import STRETCH, clear, column, holder, row
 from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.widgets.progress import ProgressLine
+from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import without_home
 
 
-class PreviewPanel(QFrame):
-    closed = Signal()
-
+class PreviewPanel(Panel):
     def __init__(self, context: Context, install: Callable[[ListedPlugin], object]) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAccessibleName("Plugin details")
+        action = Button(
+            "", lambda: self._plugin and install(self._plugin), Look.PRIMARY, small=True
+        )
+        super().__init__("Plugin details", action)
+        self._action = action
         self._context = context
         self._plugin: ListedPlugin | None = None
         self._fetching: asyncio.Task[object] | None = None
-        self._avatar = Avatar(Mark(""), 40)
-        self._title = ElidedLabel("", Type.HEADING)
-        self._origin = ElidedLabel("", Type.SMALL, "muted")
-        self._action = Button(
-            "", lambda: self._plugin and install(self._plugin), Look.PRIMARY, small=True
-        )
-        self._close = IconButton("mdi6.close", "Close details", self.closed.emit)
         self._about = Paragraph("")
         self._banner = Banner()
         self._progress = ProgressLine()
         self._parts = column(gap=12)
 
-        words = column(self._title, self._origin, gap=2)
-        head = row(self._avatar, 6, words, self._action, self._close, gap=6, grow=words)
-        head.setContentsMargins(0, 0, px(16), 0)
         parts = (
             self._about,
             note(NOT_REVIEWED, Tone.NEUTRAL),
@@ -64,19 +53,13 @@ class PreviewPanel(QFrame):
             self._progress,
             self._parts,
         )
-        body = Scroller(column(*parts, STRETCH, gap=12, margins=(0, 0, 12, 24)))
-        self.setLayout(column(head, body, gap=14, margins=(24, 22, 0, 0), grow=body))
-
-    def take_focus(self) -> None:
-        self._close.setFocus()
+        self.set_body(column(*parts, STRETCH, gap=12, margins=(0, 0, 12, 24)))
 
     def display(self, shown: ListedRow) -> None:
         before, plugin = self._plugin, shown.plugin
         self._plugin = plugin
-        self._avatar.set_mark(Mark(plugin.title))
-        self._title.setText(plugin.title)
         facts = (plugin.version, plugin.author and f"by {plugin.author}", shown.origin)
-        self._origin.setText(" · ".join(filter(None, facts)))
+        self.set_head(Mark(plugin.title), plugin.title, " · ".join(filter(None, facts)))
         self._about.say(plugin.description)
         self._action.set_label(action_for(plugin))
         self._action.setAccessibleName(f"{self._action.label}: {plugin.title}")

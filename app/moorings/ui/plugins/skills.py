@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -20,7 +20,7 @@ from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import SearchField, TextBox
 from moorings.ui.widgets.layouts import STRETCH, column, row
 from moorings.ui.widgets.painting import Look, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, RowView, paint_rule
 
 SWITCH = "switch"
 _HEIGHT = 50
@@ -62,7 +62,7 @@ class _SkillDelegate(RowDelegate[SkillRow]):
         if row.is_open or state.hovered == WHOLE_ROW:
             painting.paint_box(painter, rect, px(8), c.info_wash if row.is_open else c.hover)
         elif row is not self.view.rows[-1]:
-            painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(c.border))
+            paint_rule(painter, rect)
         if state.focused == WHOLE_ROW:
             painting.paint_focus(painter, rect, px(8))
         if switch := self.controls(row, rect).get(SWITCH):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QColor, QPainter, QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPlainTextEdit
 from shiboken6 import isValid
 
@@ -30,6 +30,7 @@ from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import Button, Dropdown
 from moorings.ui.widgets.cards import Divider, SettingRow
 from moorings.ui.widgets.choices import Tabs
+from moorings.ui.widgets.code import DiffColors
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import TextBox
 from moorings.ui.widgets.labels import Paragraph
@@ -134,13 +135,6 @@ class _Delegate(RowDelegate[_Row]):
         paint_text(painter, second, _facts(row.version), Type.SMALL, c.muted)
 
 
-class _DifferenceColors(QSyntaxHighlighter):
-    def highlightBlock(self, text: str) -> None:
-        c, look = colors(), QTextCharFormat()
-        look.setForeground(QColor({"+": c.good, "-": c.bad}.get(text[:1], c.muted)))
-        self.setFormat(0, len(text), look)
-
-
 class VersionsDialog(Dialog):
     enter_confirms = False
 
@@ -160,7 +154,7 @@ class VersionsDialog(Dialog):
         self._difference.make_read_only()
         self._difference.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._difference.setMinimumHeight(max(120, context.window.height() - px(400)))
-        self._colors = _DifferenceColors(self._difference.document())
+        DiffColors(self._difference.document())
         self._one = Dropdown("Restore one connector", [])
         self._one.hide()
         right = column(self._summary, self._tabs, self._difference, gap=8, grow=self._difference)

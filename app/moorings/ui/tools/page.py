@@ -121,11 +121,8 @@ class ToolsPage(Page):
         rows = [self._as_shown(each) for each in self._items if self._matches(each)]
         if name := self._headings.column:
             rows.sort(key=lambda each: each.rank(name), reverse=self._headings.is_reversed)
-        if self.list.is_under_pointer:
-            places = {each.key: place for place, each in enumerate(self.list.rows)}
-            if places.keys() == {each.key for each in rows} and name == "On":
-                rows.sort(key=lambda each: places[each.key])
-        self.list.set_rows(rows)
+        is_reordered_by_a_flip = name == "On" and len(rows) == len(self.list.rows)
+        self.list.set_rows(self.list.unmoved(rows) if is_reordered_by_a_flip else rows)
         on = [each for each in rows if each.on and not each.withheld]
         tokens = roughly(sum(each.tokens for each in on))
         self._bar.say(f"{len(on):,} of {len(rows):,} on · about {tokens} tokens")

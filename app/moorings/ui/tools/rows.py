@@ -11,7 +11,7 @@ from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import RIGHT, Badge, paint_text, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowState
+from moorings.ui.widgets.row_view import WHOLE_ROW, RowState, paint_rule
 from moorings.ui.widgets.selection import SelectableDelegate, paint_tick_box
 from moorings.ui.wording import EFFECT_NAMES
 
@@ -99,7 +99,7 @@ class ToolItemDelegate(SelectableDelegate[ToolItem]):
         c, places, is_selected = colors(), places_in(rect), row.key in self.view.selected
         if is_selected or state.hovered:
             painter.fillRect(rect, QColor(c.info_wash if is_selected else c.hover))
-        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(c.border))
+        paint_rule(painter, rect)
         if state.focused == WHOLE_ROW:
             painting.paint_focus(painter, rect, px(6))
         paint_tick_box(painter, places["Tick"], is_selected)

@@ -1,8 +1,9 @@
 """A command or an address. It may be what the user agrees to, so no part of it is ever cut."""
 
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QSyntaxHighlighter
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type
 from moorings.ui.widgets.buttons import add_menu_item
 from moorings.ui.widgets.fields import TextBox
@@ -43,3 +44,9 @@ class CodeBlock(QWidget):
         menu.aboutToHide.connect(menu.deleteLater)
         add_menu_item(menu, "Copy", lambda: QApplication.clipboard().setText(self._text or ""))
         menu.popup(event.globalPos())
+
+
+class DiffColors(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        ink = {"+": colors().good, "-": colors().bad}.get(text[:1], colors().muted)
+        self.setFormat(0, len(text), QColor(ink))

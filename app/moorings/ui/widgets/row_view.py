@@ -20,13 +20,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAccessible, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QAccessible, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
+from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import px
 from moorings.ui.widgets.buttons import ENTER_KEYS
 from moorings.ui.widgets.labels import announce, plain_tooltip
 from moorings.ui.widgets.layouts import keep_gutter
+from moorings.ui.widgets.painting import paint_box, paint_focus
 from moorings.ui.widgets.repainting import Repainter
 from moorings.ui.widgets.tabbing import shows_focus
 
@@ -81,6 +83,22 @@ class RowModel(QStringListModel, Generic[R]):
 class RowState:
     hovered: str | None  # a control's name, WHOLE_ROW or None
     focused: str | None
+
+
+def paint_card(
+    painter: QPainter, card: QRect, state: RowState, *, is_open: bool = False, fill: str = ""
+) -> None:
+    """The surface of a row that stands apart from its neighbours."""
+    c = colors()
+    border = c.accent if is_open else c.track if state.hovered else c.border
+    paint_box(painter, card, px(12), fill or c.surface, border)
+    if state.focused == WHOLE_ROW:
+        paint_focus(painter, card, px(12))
+
+
+def paint_rule(painter: QPainter, row: QRect) -> None:
+    """The line under a row of a plain list."""
+    painter.fillRect(row.left(), row.bottom(), row.width(), 1, QColor(colors().border))
 
 
 class RowDelegate(QStyledItemDelegate, Generic[R]):
@@ -153,6 +171,13 @@ class RowView(QListView, Generic[R]):
 
     def is_pointer_in(self, rect: QRect) -> bool:
         return self._pointer is not None and rect.contains(self._pointer)
+
+    def unmoved(self, rows: Sequence[R]) -> Sequence[R]:
+        """While the pointer is over the list, rows keep their order, and new ones go last."""
+        if not self.is_under_pointer:
+            return rows
+        places = {row.key: place for place, row in enumerate(self.rows)}
+        return sorted(rows, key=lambda row: places.get(row.key, len(places)))
 
     def set_rows(self, rows: Sequence[R]) -> None:
         """Show these rows, keeping the current one and the scroll position."""

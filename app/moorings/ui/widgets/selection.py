@@ -14,7 +14,7 @@ from moorings.ui.theme.icons import paint_icon
 from moorings.ui.widgets.buttons import Button, add_menu_item
 from moorings.ui.widgets.labels import ElidedLabel, announce
 from moorings.ui.widgets.layouts import row
-from moorings.ui.widgets.painting import Look, paint_box, placed
+from moorings.ui.widgets.painting import Look, paint_box, paint_focus, placed
 from moorings.ui.widgets.row_view import R, RowDelegate, RowView
 
 _CONTROL, _SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -38,7 +38,9 @@ def fill_menu(menu: QMenu, items: Sequence[MenuItem]) -> None:
             fill_menu(menu.addMenu(item.text), item.items)
 
 
-def paint_tick_box(painter: QPainter, within: QRect, is_ticked: bool) -> None:
+def paint_tick_box(
+    painter: QPainter, within: QRect, is_ticked: bool, *, focused: bool = False
+) -> None:
     c, side = colors(), px(18)
     box = placed(QSize(side, side), within, left=within.center().x() - side // 2)
     paint_box(
@@ -46,6 +48,8 @@ def paint_tick_box(painter: QPainter, within: QRect, is_ticked: bool) -> None:
     )
     if is_ticked:
         paint_icon(painter, box.adjusted(2, 2, -2, -2), "mdi6.check-bold", c.on_accent)
+    if focused:
+        paint_focus(painter, box.adjusted(-4, -4, 4, 4), px(8))
 
 
 class SelectableDelegate(RowDelegate[R]):

@@ -2,13 +2,49 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from moorings.ui.theme.fonts import px
-from moorings.ui.widgets.layouts import row
+from moorings.ui.theme.fonts import Type, px
+from moorings.ui.widgets.buttons import IconButton
+from moorings.ui.widgets.labels import ElidedLabel, NameLabel
+from moorings.ui.widgets.layouts import Scroller, column, row
+from moorings.ui.widgets.marks import Avatar
+from moorings.ui.widgets.painting import Mark
 
 _PANEL_WIDTH = 420
 _NARROWEST_LIST = 520
+
+
+class Panel(QFrame):
+    """What every side panel has: a mark, a title with a line under it, and a way to close it."""
+
+    closed = Signal()
+
+    def __init__(self, name: str, *actions: QWidget) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setAccessibleName(name)
+        self._avatar = Avatar(Mark(""), 40)
+        self._title = NameLabel("", Type.HEADING)
+        self._subtitle = ElidedLabel("", Type.SMALL, "muted")
+        self._close = IconButton("mdi6.close", "Close details", self.closed.emit)
+        words = column(self._title, self._subtitle, gap=2)
+        head = row(
+            self._avatar, 6, words, *actions, self._close, gap=6, margins=(0, 0, 16, 0), grow=words
+        )
+        self.parts = column(head, gap=12, margins=(24, 22, 0, 0))
+        self.setLayout(self.parts)
+
+    def set_body(self, content: QLayout) -> None:
+        self.parts.addWidget(Scroller(content), 1)
+
+    def set_head(self, mark: Mark, title: str, subtitle: str) -> None:
+        self._avatar.set_mark(mark)
+        self._title.setText(title)
+        self._subtitle.setText(subtitle)
+
+    def take_focus(self) -> None:
+        self._close.setFocus()
 
 
 class Split(QWidget):

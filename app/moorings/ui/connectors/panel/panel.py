@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
-
 from moorings.base.status import Remedy, Stage, StageResult, Status
 from moorings.connectors.model import ConnectorView
 from moorings.ui.connectors.commands import ConnectorActions
@@ -14,15 +11,16 @@ from moorings.ui.connectors.panel.tab import PanelTab
 from moorings.ui.connectors.panel.tools import ToolsTab
 from moorings.ui.connectors.panel.trying.tab import TryTab
 from moorings.ui.connectors.panel.usage import UsageTab
-from moorings.ui.theme.fonts import Type, px
+from moorings.ui.theme.fonts import px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
-from moorings.ui.widgets.buttons import Button, IconButton
+from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.choices import Tabs
-from moorings.ui.widgets.labels import ElidedLabel, NameLabel, plain_tooltip
-from moorings.ui.widgets.layouts import GUTTER, STRETCH, Flow, Scroller, column, holder, row
-from moorings.ui.widgets.marks import Avatar, Pill
+from moorings.ui.widgets.labels import plain_tooltip
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, Flow, column, holder, row
+from moorings.ui.widgets.marks import Pill
 from moorings.ui.widgets.painting import Badge, Mark
+from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import REMEDIES, STATUSES, counted, latency, sentence, without_home
 
 TABS: tuple[type[PanelTab], ...] = (ToolsTab, TryTab, UsageTab, LogTab, SettingsTab)
@@ -35,19 +33,13 @@ _STAGES = {
 }
 
 
-class SidePanel(QFrame):
-    closed = Signal()
-
+class SidePanel(Panel):
     def __init__(self, commands: ConnectorActions) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAccessibleName("Connector details")
+        check = Button("Check now", self._check_now, small=True)
+        super().__init__("Connector details", check)
+        self._check = check
         self._commands = commands
         self._connector: ConnectorView | None = None
-        self._avatar = Avatar(Mark(""), 40)
-        self._title = NameLabel("", Type.HEADING)
-        self._origin = ElidedLabel("", Type.SMALL, "muted")
-        self._check = Button("Check now", self._check_now, small=True)
         self.stages = {stage: Pill(Badge("")) for stage in Stage}
         self.fault = Banner()
         self._warnings = Banner()
@@ -57,18 +49,13 @@ class SidePanel(QFrame):
         self.tabs = [tab(commands) for tab in TABS]
         self._bar.currentChanged.connect(self._display_tab)
 
-        words = column(self._title, self._origin, gap=2)
-        close = IconButton("mdi6.close", "Close details", self.closed.emit)
-        head = row(self._avatar, 6, words, self._check, close, gap=6, grow=words)
-        head.setContentsMargins(0, 0, px(16), 0)
         stages = Flow(*self.stages.values())
         top = column(stages, self.fault, self._dismiss, self._warnings, self._bar, gap=12)
         top.setContentsMargins(0, 0, px(GUTTER), 0)
         parts = column(top, gap=14)
         for tab in self.tabs:  # not stacked, or each would be as tall as the tallest
             parts.addWidget(tab, 1)
-        body = Scroller(parts)
-        self.setLayout(column(head, body, gap=14, margins=(24, 22, 0, 0), grow=body))
+        self.set_body(parts)
 
     def take_focus(self) -> None:
         self._bar.setFocus()
@@ -84,9 +71,7 @@ class SidePanel(QFrame):
             for tab in self.tabs:
                 tab.reset()
         self._connector = connector
-        self._avatar.set_mark(mark)
-        self._title.setText(connector.title)
-        self._origin.setText(connector.origin)
+        self.set_head(mark, connector.title, connector.origin)
         self._check.set_label("Checking…" if connector.checking else "Check now")
         self._check.setVisible(connector.status is not Status.OFF)
         results = {result.stage: result for result in connector.stages}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from moorings.tools.model import Effect
 from moorings.ui.theme.appearance import colors
@@ -11,7 +11,7 @@ from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.labels import paint_wrapped, wrapped_height
 from moorings.ui.widgets.painting import Badge, placed
-from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState
+from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint_rule
 from moorings.ui.wording import EFFECTS, counted
 
 SWITCH = "switch"
@@ -72,7 +72,7 @@ class ToolDelegate(RowDelegate[ToolRow]):
         if row.heading:
             heading = QRect(rect.left(), rect.top() + px(12), rect.width(), px(18))
             painting.paint_text(painter, heading, row.heading.upper(), Type.TAG, c.muted)
-        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(c.border))
+        paint_rule(painter, rect)
         painting.paint_switch(painter, switch, row.on, focused=state.focused == SWITCH)
         tokens = counted(row.tokens, "token")
         width = text_width(tokens, Type.SMALL)

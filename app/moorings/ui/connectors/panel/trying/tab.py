@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from moorings.base.errors import NotFoundError
 from moorings.base.status import Status
@@ -20,7 +20,7 @@ from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.choices import Chips
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.layouts import GUTTER, column, holder
-from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_rule
 from moorings.ui.wording import STATUSES
 
 _GROUPS = {
@@ -57,7 +57,7 @@ class ManualCallDelegate(RowDelegate[ManualCallRow]):
         self, painter: QPainter, row: ManualCallRow, rect: QRect, state: RowState
     ) -> None:
         c, call = colors(), row.call
-        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(c.border))
+        paint_rule(painter, rect)
         arrow = painting.placed(QSize(px(18), px(18)), rect, right=rect.right() - px(4))
         paint_icon(painter, arrow, "mdi6.chevron-right", c.accent if state.hovered else c.muted)
         left = rect.left()
