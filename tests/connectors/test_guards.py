@@ -20,6 +20,12 @@ def app(**scope):
         (entry(trust="untrusted"), entry(), "s becomes trusted"),
         (entry(trust="untrusted", enabled=False), entry(enabled=False), "s becomes trusted"),
         (entry(tools={"marks": {"a": "changes"}}), entry(tools={"marks": {"a": "read_only"}}), "a"),
+        (entry(tools={"marks": {"a": "odd"}}), entry(tools={"marks": {"a": "READ_ONLY"}}), "a"),
+        (
+            {"mcp_servers": {"s": {"url": "https://a.test"}}},
+            {"mcp_servers": {"s": {"url": "HTTP://a.test"}}},
+            "without https",
+        ),
         (app(without=["s"]), app(), "For zed, s is no longer withheld."),
         (app(skills={"exclude": ["kit:a"]}), app(), "For zed, it gets kit:a switched on."),
         (entry(tools={"exclude": ["a", "b"]}), entry(tools={"exclude": ["a"]}), "s gets b switch"),

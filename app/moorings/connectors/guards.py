@@ -83,7 +83,7 @@ def _connector(old: ServerSettings, new: ServerSettings) -> Iterator[str]:
     if new.trusted and not old.trusted:
         yield "becomes trusted, so you are no longer asked before it changes something"
     yield from _filter(old.tools, new.tools)
-    yield from _marks(*(as_object(dig(each.entry, "tools", "marks")) for each in (old, new)))
+    yield from _marks(old.tools.marks, new.tools.marks)
     for kind in ("resources", "prompts"):
         if getattr(new.tools, kind) and not getattr(old.tools, kind):
             yield f"gets its {kind} switched on"
@@ -91,14 +91,14 @@ def _connector(old: ServerSettings, new: ServerSettings) -> Iterator[str]:
     yield from _reach(old, new)
 
 
-def _marks(old: JsonObject, new: JsonObject) -> Iterator[str]:
+def _marks(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[str]:
     """A tool that counts as harmless passes `read_only`, and an untrusted connector's question."""
     harm = {"read_only": 0, "changes": 1}
     milder = [
         shown(tool)
-        for tool in old | new
+        for tool in {**old, **new}
         if (tool not in new and old[tool] != "read_only")
-        or (tool in new and harm.get(str(new[tool]), 2) < harm.get(str(old.get(tool)), 2))
+        or (tool in new and harm.get(new[tool], 2) < harm.get(old.get(tool, ""), 2))
     ]
     if milder:
         yield f"may have {some_of(milder, 8)} counted as more harmless"
@@ -118,7 +118,7 @@ def _requests(old: ServerSettings, new: ServerSettings) -> Iterator[str]:
 def _reach(old: ServerSettings, new: ServerSettings) -> Iterator[str]:
     if new.endpoint.ssl_verify not in (True, old.endpoint.ssl_verify):
         yield "has its certificate checked against another authority, or not at all"
-    if old.endpoint.url.startswith("https:") and new.endpoint.url.startswith("http:"):
+    if [each.endpoint.url.partition(":")[0].lower() for each in (old, new)] == ["https", "http"]:
         yield "is reached without https"
     if places := _added(old.entry.get("projects"), new.entry.get("projects")):
         yield f"is also offered in {places}"
