@@ -8,9 +8,9 @@ from moorings.base.jsontypes import JsonObject, as_object, dig, one_or_many
 from moorings.base.phrases import counted, joined, some_of
 from moorings.base.visible_text import one_line
 from moorings.secrets.spotting import looks_secret
-from moorings.settings.fields import as_flag
 from moorings.settings.keys import SCOPES, SERVERS, keys_of, titles_of
 from moorings.settings.model import AppProfile, Preferences, Scope, ServerSettings
+from moorings.settings.parsing import parse_server
 from moorings.settings.yaml_edit.reading import same
 
 _MOST_CLAUSES = 3
@@ -86,12 +86,11 @@ def _connectors(old: JsonObject, new: JsonObject) -> Iterator[_Clause]:
 
 def _entry(old: Any, new: Any) -> Iterator[str]:
     keys = changed_keys(old, new)
-    was_on, is_on = (as_flag(dig(each, "enabled")) is not False for each in (old, new))
-    if was_on != is_on:
+    if "enabled" in keys and (is_on := _read(new).enabled) != _read(old).enabled:
         keys.remove("enabled")
         yield "turned on {}" if is_on else "turned off {}"
     if keys == ["trust"]:
-        yield "stopped trusting {}" if dig(new, "trust") == "untrusted" else "trusted {}"
+        yield "trusted {}" if _read(new).trusted else "stopped trusting {}"
     elif keys == ["tools"] and (switched := _switched(dig(old, "tools"), dig(new, "tools"))):
         yield switched
     elif "catalog" in keys and dig(old, "catalog") and dig(new, "catalog"):
@@ -100,6 +99,11 @@ def _entry(old: Any, new: Any) -> Iterator[str]:
         yield f"changed the {joined(_OF_A_CONNECTOR[key] for key in keys)} of {{}}"
     elif keys:
         yield "changed the settings of {}"
+
+
+def _read(entry: Any) -> ServerSettings:
+    """As it takes effect: a word that cannot be read counts as off, or as untrusted."""
+    return parse_server("", entry)
 
 
 def _switched(old: Any, new: Any) -> str | None:
