@@ -53,6 +53,14 @@ async def test_the_entry_can_turn_questions_off_or_limit_their_wait(home):
         assert await asked(hub, AGE, "brief") == {"action": "cancel"}
 
 
+async def test_a_2026_question_that_names_no_method_is_taken_by_its_form(home):
+    server = questioner(ERAS[-1], elicitation={"enabled": False})
+    async with hosting(home, {"s": server}) as hub:
+        assert await asked(hub, {"params": AGE["params"]}) == {"action": "decline"}
+        with pytest.raises(ServerError, match="no app's roots"):
+            await asked(hub, {})
+
+
 async def test_a_health_check_never_brings_up_a_dialog(home):
     check = {"tool": "ask", "arguments": {"q": AGE}, "expect": "decline", "interval_seconds": 0}
     async with hosting(home, {"s": questioner(health=check)}) as hub:

@@ -216,12 +216,12 @@ class ProtocolSession(JsonSession):
 
     async def _answer_each(self, requests: JsonObject) -> JsonObject:
         """Answer the requests all at once, so that a 2026 app gets them in one round too."""
-        types.InputRequiredResult.model_validate({"inputRequests": requests})
+        checked = types.InputRequiredResult.model_validate({"inputRequests": requests})
         answering = {
             key: asyncio.create_task(
-                self._answer(ServerRequest(request["method"], request.get("params") or {}, key))
+                self._answer(ServerRequest(each.method, requests[key].get("params") or {}, key))
             )
-            for key, request in requests.items()
+            for key, each in (checked.input_requests or {}).items()
         }
         try:
             return dict(zip(answering, await asyncio.gather(*answering.values()), strict=True))
