@@ -8,29 +8,37 @@
 #include <Python.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#else
+#include <sys/auxv.h> /* the tests run this on Linux */
 #endif
 
 static void check(PyStatus status) {
     if (PyStatus_Exception(status)) Py_ExitStatusException(status);
 }
 
-/* With links resolved, so that a link to this program works as the `moorings` command. */
-static int find_runtime(char *runtime) {
-    char started[PATH_MAX] = "/proc/self/exe", own[PATH_MAX], way[2 * PATH_MAX];
+static int find_runtime(char *runtime, char **argv) {
+    char started[PATH_MAX], own[PATH_MAX], way[2 * PATH_MAX];
 #ifdef __APPLE__
     uint32_t size = sizeof started;
     if (_NSGetExecutablePath(started, &size) != 0) return 0;
+#else
+    snprintf(started, sizeof started, "%s", (const char *)getauxval(AT_EXECFN));
 #endif
     if (!realpath(started, own)) return 0;
+    /* A link may serve as the `moorings` command, but macOS would look for the app beside it. */
+    struct stat file;
+    if (lstat(started, &file) == 0 && S_ISLNK(file.st_mode)) execv(own, argv);
     snprintf(way, sizeof way, "%s/%s", dirname(own), RUNTIME);
     return realpath(way, runtime) != NULL;
 }
 
 int main(int argc, char **argv) {
     char runtime[PATH_MAX], python[2 * PATH_MAX];
-    if (!find_runtime(runtime)) {
+    if (!find_runtime(runtime, argv)) {
         perror("moorings: its Python was not found");
         return 1;
     }

@@ -8,6 +8,7 @@ from bundling.contents import draw_icon, finish
 from bundling.runtime import PYTHON, RECIPES, create, need, run
 from bundling.signing import sign_and_notarise_image, sign_app
 from moorings import __version__
+from moorings.system.login import BUNDLE_ID
 
 RUNTIME = "Resources/python"
 OLDEST_MACOS = "14.4"  # as Qt 6.12 needs
@@ -15,7 +16,10 @@ OLDEST_MACOS = "14.4"  # as Qt 6.12 needs
 # Servers ask in Moorings' name. Without a reason to show, macOS refuses, or ends the server.
 _USES = {
     "AppleEvents": "control another app",
+    "BluetoothAlways": "use Bluetooth",
+    "Calendars": "use your calendars",  # for a server that was built before macOS 14
     "CalendarsFullAccess": "use your calendars",
+    "CalendarsWriteOnlyAccess": "add to your calendars",
     "Camera": "use the camera",
     "Contacts": "use your contacts",
     "DesktopFolder": "use files on your desktop",
@@ -26,12 +30,14 @@ _USES = {
     "Microphone": "use the microphone",
     "NetworkVolumes": "use files on a network volume",
     "PhotoLibrary": "use your photos",
+    "Reminders": "use your reminders",
     "RemindersFullAccess": "use your reminders",
     "RemovableVolumes": "use files on a removable volume",
+    "SpeechRecognition": "have speech recognised",
 }
 INFO = {
     "CFBundleName": "Moorings",
-    "CFBundleIdentifier": "app.moorings.Moorings",
+    "CFBundleIdentifier": BUNDLE_ID,
     "CFBundleExecutable": "moorings",
     "CFBundleIconFile": "moorings.icns",
     "CFBundlePackageType": "APPL",

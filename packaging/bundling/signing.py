@@ -38,12 +38,16 @@ def sign_app(app: Path, work: Path) -> None:
     """From the inside out, as Apple requires. With no identity it is signed for nobody."""
     identity = os.environ.get("MACOS_SIGNING_IDENTITY")
     sign = [need("codesign"), "--force", "--sign", identity or "-"]
+    entitled = []  # only for programs: a library that has entitlements may fail to load
     if identity:
         entitlements = work / "entitlements.plist"
         entitlements.write_bytes(plistlib.dumps(_FOR_MOORINGS))
-        sign += ["--timestamp", "--options", "runtime", "--entitlements", str(entitlements)]
-    run(*sign, *filter(_is_code, sorted(app.glob("Contents/Resources/**/*"), reverse=True)))
-    run(*sign, app)
+        sign += ["--timestamp", "--options", "runtime"]
+        entitled = ["--entitlements", str(entitlements)]
+    code = [*filter(_is_code, sorted(app.glob("Contents/Resources/**/*"), reverse=True))]
+    run(*sign, *(path for path in code if path.parent.name != "bin"))
+    run(*sign, *entitled, *(path for path in code if path.parent.name == "bin"), app)
+    run(need("codesign"), "--verify", "--strict", app)
 
 
 def sign_and_notarise_image(image: Path) -> None:

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 import uv
 
 from moorings.sources.catalog.library import load_catalog
+from tests.support.commands import RawApp, host_pid
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -66,3 +68,11 @@ def test_a_git_url(tmp_path):
 @pytest.mark.skipif(not BUNDLED_PYTHON, reason="MOORINGS_BUNDLED_PYTHON names no installed bundle")
 def test_an_installed_bundle():
     check_first_use(BUNDLED_PYTHON)
+
+
+@pytest.mark.skipif(".app/" not in (BUNDLED_PYTHON or ""), reason="needs an installed Moorings.app")
+def test_macos_opens_the_bundle_for_an_ai_app():
+    program = str(Path(BUNDLED_PYTHON).parents[3] / "MacOS/moorings")
+    with RawApp(command=[program]):
+        host = psutil.Process(host_pid())
+        assert (host.exe(), host.cmdline()[-1]) == (program, "--tray")  # as only `open` starts it

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import plistlib
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,9 @@ if sys.platform == "win32":
     pytest.skip("is about macOS", allow_module_level=True)
 
 from moorings.__main__ import main
+from moorings.apps.launcher import Launcher
+from moorings.apps.login import LoginItem
+from moorings.apps.machine import AppPaths
 from moorings.base.programs import moorings_command
 from moorings.base.status import FaultError
 from moorings.connections.local.launch import find_program, plan_launch
@@ -83,30 +87,76 @@ def test_git_counts_as_missing_until_the_developer_tools_are_there(mac, monkeypa
 
 
 DETACHING = """
-import ctypes, os, sys
+import os, sys
 from moorings.system import macos
 
-libc = ctypes.CDLL(None)
-libc.responsibility_spawnattrs_setdisclaim = lambda _, on: os.environ.update(DISCLAIMED=str(on))
-macos._library = lambda path: libc
 os.fork = None
-argv, sys.executable = [sys.executable, *sys.argv[2:]], sys.argv[1]
+_, sys.executable, macos._OPEN, *argv = sys.argv
 macos.MacOS().detach(argv)
 """
 REPORT = """
 import json, os, pathlib, sys
-seen = [os.getcwd(), os.getsid(0), os.environ.get("DISCLAIMED")]
+seen = {"words": sys.argv[2:], "folder": os.getcwd(), "session": os.getsid(0)}
 pathlib.Path(sys.argv[1]).write_text(json.dumps(seen))
 """
 
 
-@pytest.mark.parametrize(("python", "disclaimed"), [(IN_THE_APP, "1"), ("/bin/python3", None)])
-def test_the_host_is_a_new_process_that_answers_for_itself(tmp_path, python, disclaimed):
-    seen = tmp_path / "seen é"
-    with subprocess.Popen([sys.executable, "-c", DETACHING, python, "-c", REPORT, seen]) as first:
+def detach(folder, python, *words, opens):
+    """Give the words of the program that was started, be that `open` or the app's executable."""
+    seen = folder / "seen é"
+    report = [sys.executable, "-c", REPORT, seen]
+    program = write_program(folder / "Moorings.app/Contents/MacOS/moorings", *report, "directly")
+    if opens is not None:
+        write_program(folder / "open", *([*report, "open"] if opens else ["false"]))
+    command = [sys.executable, "-c", DETACHING, python, folder / "open", program, *words]
+    with subprocess.Popen(command) as first:
         assert first.wait() == 0
     reported = json.loads(wait_until(lambda: seen.exists() and seen.read_text()))
-    assert reported == [str(Path.home()), first.pid, disclaimed]
+    assert (reported["folder"], reported["session"]) == (str(Path.home()), first.pid)
+    return reported["words"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "rest"),
+    [([], ["-g", "--args", "host", "--tray"]), (["--window"], ["--args", "host", "--window"])],
+)
+def test_macos_itself_opens_the_app_so_that_it_answers_for_itself(tmp_path, flags, rest):
+    words = detach(tmp_path, tmp_path / IN_THE_APP, "host", *flags, opens=True)
+    assert words == ["open", "-n", "-a", str(tmp_path / "Moorings.app"), *rest]
+
+
+@pytest.mark.parametrize(
+    ("python", "opens"), [(IN_THE_APP, False), (IN_THE_APP, None), ("bin/python3", True)]
+)
+def test_a_host_that_macos_cannot_open_is_a_new_process_all_the_same(tmp_path, python, opens):
+    assert detach(tmp_path, tmp_path / python, "host", opens=opens) == ["directly", "host"]
+
+
+def test_at_login_the_apps_own_executable_starts_and_not_a_script(mac, monkeypatch, home):
+    monkeypatch.setattr(sys, "executable", f"/Applications/{IN_THE_APP}")
+    paths = AppPaths(os.environ, "darwin")
+    item = LoginItem(home, paths, Launcher(home, paths))
+    item.switch(True)
+    agent = plistlib.loads(item.file.read_bytes())
+    assert agent["ProgramArguments"] == [mac.app_executable(), "host", "--tray"]
+    assert agent["AssociatedBundleIdentifiers"] == "app.moorings.Moorings"
+
+
+def test_only_programs_are_signed_with_entitlements(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "packaging")
+    from bundling import signing
+
+    app, ran = tmp_path / "Moorings.app", []
+    python, library = tmp_path / IN_THE_APP, app / "Contents/Resources/python/lib/libz.dylib"
+    for file in (python, library):
+        file.parent.mkdir(parents=True)
+        file.write_bytes(b"\xcf\xfa\xed\xfe")
+    monkeypatch.setenv("MACOS_SIGNING_IDENTITY", "Somebody")
+    monkeypatch.setattr(signing, "need", str)
+    monkeypatch.setattr(signing, "run", lambda *words: ran.append(words))
+    signing.sign_app(app, tmp_path)
+    signed = [(w, "--entitlements" in c) for c in ran[:-1] for w in c if isinstance(w, Path)]
+    assert signed == [(library, False), (python, True), (app, True)]
 
 
 OBJC = """
@@ -161,7 +211,7 @@ def test_the_apps_executable_stays_the_process(tmp_path, monkeypatch):
         if part.name != "site-packages" and (runtime / part.relative_to(base)).parent.exists():
             (runtime / part.relative_to(base)).symlink_to(part)
     program = compile_launcher(contents, version, f"-Wl,-rpath,{runtime}/lib")
-    (link := tmp_path / "moorings").symlink_to(program)
+    (link := tmp_path / "a-link").symlink_to(program)
     report = "import sys; print(sys.executable, sys.flags.isolated, file=sys.stderr, flush=True)"
     (library / "site-packages/report.pth").write_text(report)
 
@@ -170,5 +220,6 @@ def test_the_apps_executable_stays_the_process(tmp_path, monkeypatch):
     with subprocess.Popen([link, "stdio", "-c"], **pipes) as running:
         assert running.stderr.readline() == f"{runtime}/bin/python{version} 1\n"
         assert psutil.Process(running.pid).exe() == str(program)
+        assert psutil.Process(running.pid).name() == "moorings"  # not the link's name
         assert "stdio has no option -c" in running.communicate("\n")[1]
     assert running.returncode == 2

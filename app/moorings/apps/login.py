@@ -9,6 +9,7 @@ from moorings.apps.machine import AppPaths
 from moorings.base.errors import MooringsError
 from moorings.base.files import write_atomically
 from moorings.base.home import DEFAULT_PROFILE, Home
+from moorings.system import system
 from moorings.system.login import SWITCHED_OFF, RunKey, desktop_entry, launch_agent
 
 _PLACES = {"darwin": "{home}/Library/LaunchAgents/%s.plist"}
@@ -42,7 +43,9 @@ class LoginItem:
         if self._platform == "win32":
             self._switch_run_key(on)
         elif on and self._platform == "darwin":
-            write_atomically(self.file, launch_agent(self._name, self._command, self._root))
+            # Behind the launcher, which is a script, the app would not be known as Moorings.
+            command = [system.app_executable() or self._command[0], *self._arguments]
+            write_atomically(self.file, launch_agent(self._name, command, self._root))
         elif on:
             write_atomically(self.file, desktop_entry(self._command, self._root))
         else:

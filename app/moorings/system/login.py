@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+BUNDLE_ID = "app.moorings.Moorings"  # by which macOS knows the app
+
 _RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
 # Where Task Manager switches an entry off, with an odd first byte.
@@ -67,6 +69,7 @@ def launch_agent(name: str, command: Sequence[str], home: str | None) -> bytes:
         "RunAtLoad": True,
         "ProcessType": "Interactive",  # or launchd would throttle every server
         "LimitLoadToSessionType": "Aqua",
+        "AssociatedBundleIdentifiers": BUNDLE_ID,
     }
     if home:
         agent["EnvironmentVariables"] = {"MOORINGS_HOME": home}

@@ -1,23 +1,19 @@
 """macOS. None of this has run on a Mac: the tests give it stand-ins for Apple's libraries."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ctypes import CDLL
 
 assert sys.platform != "win32"
 
 from moorings.system.posix.desktop import Posix  # noqa: E402
 
 _IN_THE_APP = "/Contents/Resources/python/bin/"
-_LIBSYSTEM = "/usr/lib/libSystem.B.dylib"
+_OPEN = "/usr/bin/open"
+_OPEN_SECONDS = 10
 _OBJC = "/usr/lib/libobjc.A.dylib"
-_PLACEHOLDERS = ("/usr/bin/git", "/usr/bin/python3", "/usr/bin/pip3")
+# Of the shims that xcode-select(1) lists, those that could start a server.
+_PLACEHOLDERS = tuple(f"/usr/bin/{name}" for name in ("git", "python3", "pip3", "make", "swift"))
 _QUIT_REASON = int.from_bytes(b"why?")  # kAEQuitReason
 _ALERT = ("on run words", 'display alert "Moorings" message (item 1 of words)', "end run")
 
@@ -34,23 +30,12 @@ class MacOS(Posix):
     def _leave_parent(self, argv: list[str]) -> None:
         """A forked process may not use the Keychain or Cocoa, so this starts a new one.
 
-        macOS charges a process's use of private folders and devices to the app at the top of its
-        tree. Moorings.app answers for itself. A bare Python cannot, since it has no Info.plist.
+        A child uses private folders and devices in the name of the app that started it. Only an
+        app that macOS itself opens answers for itself, and a bare Python is not an app.
         """
-        import ctypes
-
-        def strings(words: list[str]) -> object:
-            return (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words), None)
-
-        libc = _library(_LIBSYSTEM)
-        attributes = ctypes.create_string_buffer(512)  # room for any posix_spawnattr_t
-        libc.posix_spawnattr_init(attributes)
-        # Not in Apple's headers, though LLDB and Qt Creator depend on it.
-        disclaim = getattr(libc, "responsibility_spawnattrs_setdisclaim", None)
-        if disclaim and self.app_executable():
-            disclaim(attributes, 1)
-        env = strings([f"{name}={value}" for name, value in os.environ.items()])
-        os._exit(libc.posix_spawn(None, os.fsencode(argv[0]), None, attributes, strings(argv), env))
+        if not (self.app_executable() and _open_app(argv)):
+            os.posix_spawn(argv[0], argv, os.environ)
+        os._exit(0)
 
     def is_stopped(self, pid: int) -> bool:
         try:
@@ -82,9 +67,9 @@ class MacOS(Posix):
 
     def is_logging_out(self) -> bool:
         """The Apple event for a log-out, restart or shut-down has a reason. The Dock's has none."""
-        from ctypes import CFUNCTYPE, c_char_p, c_uint32, c_void_p
+        from ctypes import CDLL, CFUNCTYPE, c_char_p, c_uint32, c_void_p
 
-        objc = _library(_OBJC)
+        objc = CDLL(_OBJC)
         named = CFUNCTYPE(c_void_p, c_char_p)
         find_class, selector = named(("objc_getClass", objc)), named(("sel_registerName", objc))
 
@@ -119,10 +104,20 @@ class MacOS(Posix):
         return bool(vars(request)["proxy_bypass_macosx_sysconf"](host))
 
 
-def _library(path: str) -> CDLL:
-    import ctypes
+def _open_app(argv: list[str]) -> bool:
+    """Through Launch Services, which passes our variables on. It may refuse, as it can over SSH."""
+    import subprocess
 
-    return ctypes.CDLL(path)
+    program, *words = argv
+    options = ["-n", "-a", str(Path(program).parents[2])]  # -n, since another profile may be open
+    if "--window" not in words:
+        options.append("-g")  # in the background
+        words.append("--tray")  # the Dock shows it, so it has to answer the Dock
+    command = [_OPEN, *options, "--args", *words]
+    try:
+        return subprocess.run(command, timeout=_OPEN_SECONDS).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):  # if it opens after all, the host's lock picks one
+        return False
 
 
 def _output(*argv: str) -> str:
