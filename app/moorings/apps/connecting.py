@@ -22,7 +22,7 @@ from moorings.apps.own_entry import (
 )
 from moorings.apps.records import AppRecords, ConnectEdit, Splice
 from moorings.base.errors import MooringsError
-from moorings.base.jsontypes import dig
+from moorings.base.jsontypes import as_object, dig
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ class AppSettingsEditor:
             yield f"Add “{NAME}” to mcp.allowed in {document.file}, or Gemini CLI will skip it."
         platforms = data.get("platform_toolsets") if app.id == "hermes" else None
         servers = [each.name for each in find_servers(data, app)]
-        for platform, names in platforms.items() if isinstance(platforms, dict) else ():
+        for platform, names in as_object(platforms).items():
             if isinstance(names, list) and NAME not in names and any(n in servers for n in names):
                 yield f"Add “{NAME}” to platform_toolsets.{platform}, or Hermes will skip it there."
 

@@ -11,7 +11,7 @@ from moorings.apps.known import App
 from moorings.apps.launcher import Launcher
 from moorings.apps.model import AppState
 from moorings.base.home import DEFAULT_PROFILE, Home
-from moorings.base.jsontypes import JsonObject, as_object
+from moorings.base.jsontypes import JsonObject, as_list, as_object, dig
 from moorings.base.programs import program_name
 from moorings.settings.fields import as_number
 
@@ -125,8 +125,8 @@ class OwnEntry:
 
 
 def _launch(raw: Any) -> JsonObject:
-    nested = raw.get("transport") if isinstance(raw, dict) else None
-    return nested if isinstance(nested, dict) else raw if isinstance(raw, dict) else {}
+    nested = dig(raw, "transport")
+    return nested if isinstance(nested, dict) else as_object(raw)
 
 
 def _words(raw: Any) -> list[str]:
@@ -135,9 +135,8 @@ def _words(raw: Any) -> list[str]:
     if isinstance(command, dict):
         launch = command
         command = launch.get("path")
-    args = launch.get("args")
     words = command if isinstance(command, list) else [command]
-    return [as_text(word) for word in (*words, *(args if isinstance(args, list) else ()))]
+    return [as_text(word) for word in (*words, *as_list(launch.get("args")))]
 
 
 def _env(raw: JsonObject) -> JsonObject:

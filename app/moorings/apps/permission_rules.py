@@ -14,7 +14,7 @@ from moorings.apps.machine import AppPaths
 from moorings.apps.model import PermissionRule
 from moorings.apps.own_entry import NAME
 from moorings.base.errors import MooringsError
-from moorings.base.jsontypes import JsonObject, as_list, dig
+from moorings.base.jsontypes import JsonObject, as_list, as_object, dig
 
 Effect = Literal["allow", "ask", "deny"]
 _EFFECTS: dict[str, Effect] = {
@@ -94,11 +94,12 @@ class PermissionRules:
                     effect, tool, f"{key.format(tool)}: {mode}", file, True, new_form
                 )
 
-    def _read(self, *patterns: str) -> Iterator[AppFile]:
+    def _files(self, *patterns: str) -> list[Path]:
         machine = self._machine
-        for file in (
-            [file for each in patterns for file in machine.matches(each)] if machine else ()
-        ):
+        return [file for each in patterns for file in machine.matches(each)] if machine else []
+
+    def _read(self, *patterns: str) -> Iterator[AppFile]:
+        for file in self._files(*patterns):
             try:
                 yield AppFile.read(file)
             except MooringsError as error:
@@ -129,9 +130,7 @@ class PermissionRules:
 
     def _names_in_plugins(self) -> Iterator[tuple[str, Path]]:
         """OpenCode's hooks are code, so take whatever in it may be a tool's name."""
-        for file in (
-            self._machine.matches("{xdg}/opencode/plugin*/*.[jt]s") if self._machine else ()
-        ):
+        for file in self._files("{xdg}/opencode/plugin*/*.[jt]s"):
             with suppress(OSError):
                 if "tool.execute" in (code := file.read_text("utf-8", "replace")):
                     yield from ((each, file) for each in dict.fromkeys(_QUOTED.findall(code)))
@@ -256,8 +255,7 @@ def denies_all(rules: tuple[PermissionRule, ...]) -> bool:
 
 
 def _items(data: Any, *path: str) -> list[tuple[str, Any]]:
-    found = dig(data, *path)
-    return [(str(key), value) for key, value in found.items()] if isinstance(found, dict) else []
+    return [(str(key), value) for key, value in as_object(dig(data, *path)).items()]
 
 
 def _texts(value: Any) -> list[str]:

@@ -103,7 +103,7 @@ class Takeover:
             values = {name: await self.secrets.store.get(name) for name in taken.secrets}
             before = await asyncio.to_thread(AppFile.read, Path(taken.file), app.format)
             # The original, with its secrets, is rebuilt in memory only.
-            original = await asyncio.to_thread(self._restored, app, before, taken, values)
+            original = await asyncio.to_thread(_restored, before, taken, values)
             assert original
             only = await self.in_place.name_for(candidate.server) if in_place else None
             path = tuple(taken.path)
@@ -214,7 +214,7 @@ class Takeover:
                 continue
             values = {name: await self.secrets.store.get(name) for name in taken.secrets}
             now = await asyncio.to_thread(AppFile.read, Path(taken.file), app.format)
-            if original := await asyncio.to_thread(self._restored, app, now, taken, values):
+            if original := await asyncio.to_thread(_restored, now, taken, values):
                 only = status.in_place.get(taken.path[-1])
                 server = self.in_place.connector_of(only) if only else None
                 matches = await self._matches(app, original, server, tuple(taken.path))
@@ -303,22 +303,23 @@ class Takeover:
     ) -> tuple[Path, ...] | None:
         """Return the backups, or None if the name is in use for something else."""
         before = AppFile.read(Path(taken.file), app.format)
-        after = self._restored(app, before, taken, values)
+        after = _restored(before, taken, values)
         return self.editor.write(app, before, after, backed_up=backed_up) if after else None
 
-    def _restored(
-        self, app: App, before: AppFile, taken: TakenEntry, values: Mapping[str, str | None]
-    ) -> AppFile | None:
-        taken = _rewritten(
-            taken, lambda text: _REFERENCE.sub(lambda m: values.get(m[1]) or "FILL_IN", text)
-        )
-        present, entry = dig(before.data, *taken.path), taken.entry
-        if present is not None and not only_name(present):
-            return before if present == entry else None
-        if present is not None and (edited := other_keys(present)) != other_keys(entry):
-            entry = {k: v for k, v in entry.items() if k not in other_keys(entry)} | edited
-        tries = taken.splice.undone(before.content) if taken.splice else ()
-        return before.put(taken.path, entry, tries)
+
+def _restored(
+    before: AppFile, taken: TakenEntry, values: Mapping[str, str | None]
+) -> AppFile | None:
+    taken = _rewritten(
+        taken, lambda text: _REFERENCE.sub(lambda m: values.get(m[1]) or "FILL_IN", text)
+    )
+    present, entry = dig(before.data, *taken.path), taken.entry
+    if present is not None and not only_name(present):
+        return before if present == entry else None
+    if present is not None and (edited := other_keys(present)) != other_keys(entry):
+        entry = {k: v for k, v in entry.items() if k not in other_keys(entry)} | edited
+    tries = taken.splice.undone(before.content) if taken.splice else ()
+    return before.put(taken.path, entry, tries)
 
 
 def is_among(secret: str, texts: Iterable[str]) -> bool:
@@ -374,8 +375,4 @@ def _cut(
         splice = replace(splice, head=len(head.translate(values)), tail=len(tail.translate(values)))
     taken = TakenEntry(str(before.file), list(path), mask.data(dig(before.data, *path)), [], splice)
     kept = json.dumps(asdict(taken), ensure_ascii=False)
-    return (
-        after,
-        taken,
-        {sign: value for sign, value in values.items() if chr(sign) in kept},
-    )
+    return after, taken, {sign: value for sign, value in values.items() if chr(sign) in kept}

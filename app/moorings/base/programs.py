@@ -29,3 +29,9 @@ def program_name(command: str) -> str:
 def is_container_client(command: str) -> bool:
     """Then the server's paths and addresses are not this computer's."""
     return program_name(command) in CONTAINER_CLIENTS
+
+
+def without_cmd(words: list[str]) -> list[str]:
+    """On Windows, `cmd /c npx …` is the usual way to write `npx …`."""
+    is_wrapped = len(words) > 2 and (program_name(words[0]), words[1].lower()) == ("cmd", "/c")
+    return words[2:] if is_wrapped else words

@@ -8,13 +8,14 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from moorings.base.commands import Say
 from moorings.base.errors import describe
 from moorings.base.status import Cause, Fault, FaultError, Remedy
 from moorings.connections.local.launch import find_program
 from moorings.connections.local.process import ChildProcess
 from moorings.installs.environment import npm_environment
 from moorings.installs.package import Package
-from moorings.installs.steps import Progress, run_step
+from moorings.installs.steps import run_step
 
 _ANSWER_SECONDS = 20
 _NPM_OPTIONS = (
@@ -49,7 +50,7 @@ class NodeCheck:
 
 
 async def install_with_npm(
-    package: Package, node: str, folder: Path, host_env: Mapping[str, str], progress: Progress
+    package: Package, node: str, folder: Path, host_env: Mapping[str, str], progress: Say
 ) -> None:
     npm, env = await _find_npm(package, node, host_env)
     folder = await asyncio.to_thread(folder.resolve)  # npm would lock a symlink as a package

@@ -13,6 +13,7 @@ import zipfile
 from collections.abc import MutableMapping
 from pathlib import Path
 
+from moorings.base.commands import Say
 from moorings.base.errors import MooringsError, describe
 from moorings.base.home import Home
 from moorings.base.status import Cause, Fault, FaultError
@@ -21,7 +22,6 @@ from moorings.connections.local.launch import child_environment
 from moorings.installs.downloads import Site, visit
 from moorings.installs.folder import Install
 from moorings.installs.node import version_of
-from moorings.installs.steps import Progress
 from moorings.system import system
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class NodeDownload:
             others = self._environment.get("PATH", os.defpath).split(os.pathsep)
             self._environment["PATH"] = os.pathsep.join(dict.fromkeys([folder, *others]))
 
-    async def install(self, progress: Progress) -> str:
+    async def install(self, progress: Say) -> str:
         """Fetch the newest long-term release and return its version. Cancelling leaves nothing."""
         install = Install(self._root, "node")  # its own lock, so that two clicks take turns
         try:
@@ -62,7 +62,7 @@ class NodeDownload:
         await self.adopt()
         return version
 
-    async def _fetch(self, install: Install, progress: Progress) -> str:
+    async def _fetch(self, install: Install, progress: Say) -> str:
         build, ending = build_for(system.name, platform.machine())
         progress("Looking for the current Node.js")
         address = self._environment.get("MOORINGS_NODE_MIRROR") or _DOWNLOADS
@@ -113,7 +113,7 @@ async def _newest_long_term(site: Site) -> str:
         raise site.unusable("Its index.json names no long-term release.") from None
 
 
-async def _download(site: Site, version: str, file: str, progress: Progress) -> bytes:
+async def _download(site: Site, version: str, file: str, progress: Say) -> bytes:
     sums = await site.read(f"/v{version}/SHASUMS256.txt", _MOST_LIST_BYTES) or b""
     listed = re.search(rf"(?m)^([0-9a-f]{{64}}) +{re.escape(file)}\s*$", sums.decode("latin-1"))
     if listed is None:

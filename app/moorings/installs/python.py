@@ -7,21 +7,17 @@ from pathlib import Path
 
 import uv
 
+from moorings.base.commands import Say
 from moorings.installs.environment import uv_environment
 from moorings.installs.package import Package
-from moorings.installs.steps import Progress, run_step
+from moorings.installs.steps import run_step
 from moorings.sandbox.runtimes import own_python
 
 PINS_FILE = "pins.txt"
 
 
-def base_python() -> str:
-    """The interpreter under our own environment, which stays when that is rebuilt."""
-    return str(own_python())
-
-
 async def install_with_uv(
-    package: Package, folder: Path, host_env: Mapping[str, str], progress: Progress
+    package: Package, folder: Path, host_env: Mapping[str, str], progress: Say
 ) -> None:
     """Install what the folder's pins file lists."""
     env = await asyncio.to_thread(uv_environment, host_env)
@@ -35,7 +31,7 @@ async def install_with_uv(
         elif line.startswith("Installed "):
             progress("Compiling, so that it starts quickly")
 
-    create = ["venv", "--relocatable", "--no-project", "--python", base_python(), "venv"]
+    create = ["venv", "--relocatable", "--no-project", "--python", str(own_python()), "venv"]
     await run_step(package, [*program, *create], env, folder)
     # Copies, so that clearing uv's cache cannot break the install.
     fill = ["pip", "install", "--python", "venv", "--link-mode=copy", "--compile-bytecode"]

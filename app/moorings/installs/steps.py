@@ -3,14 +3,13 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from moorings.base.commands import Say, quietly
 from moorings.base.status import Cause, Fault, FaultError
 from moorings.connections.local.process import ChildProcess
 from moorings.installs.package import Package
-
-Progress = Callable[[str], None]
 
 _KEPT_LINES = 40
 _SILENCE_SECONDS = 600
@@ -70,7 +69,7 @@ async def run_step(
     argv: Sequence[str],
     env: Mapping[str, str],
     cwd: Path,
-    on_line: Progress = lambda line: None,
+    on_line: Say = quietly,
 ) -> None:
     """Run a program to its end. Raises FaultError if it fails or stays silent for too long."""
     kept: deque[str] = deque(maxlen=_KEPT_LINES)

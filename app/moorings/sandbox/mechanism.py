@@ -1,7 +1,6 @@
 """What each system's way of confining a process has to offer."""
 
 import contextlib
-import socket
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -52,7 +51,3 @@ NEEDS_PROXY = "It reaches web hosts only if it uses a proxy. Node.js does so fro
 def plain_ports(hosts: Sequence[HostRule]) -> list[int]:
     """Those that carry something other than the web, so that no proxy can stand between."""
     return sorted({each.port for each in hosts if each.port and each.port not in WEB_PORTS})
-
-
-def loopback_listener() -> socket.socket:
-    return socket.create_server(("127.0.0.1", 0))

@@ -15,7 +15,7 @@ import h11
 
 from moorings.base.errors import describe
 from moorings.base.tasks import Tasks
-from moorings.settings.hosts import HostRule, ip_address, is_host_name
+from moorings.settings.hosts import HostRule, ip_address, is_host_name, is_loopback
 
 Reader = asyncio.StreamReader
 Writer = asyncio.StreamWriter
@@ -188,10 +188,8 @@ class Proxy:
 
     def _parent_for(self, host: str, port: int) -> SplitResult | None:
         """A database is reached directly, as it is with no sandbox."""
-        address = ip_address(host)
         written = self._users.get("http" if port == 80 else "https") or self._users.get("all")
-        is_here = host == "localhost" or (address and address.is_loopback)
-        if not written or is_here or port not in (80, 443, 8080, 8443):
+        if not written or is_loopback(host) or port not in (80, 443, 8080, 8443):
             return None
         if proxy_bypass_environment(f"{host}:{port}", self._users):
             return None

@@ -18,7 +18,7 @@ _MOST_LINKS = 20
 
 
 def own_python() -> Path:
-    """The interpreter under our own environment."""
+    """The interpreter under our own environment, which stays when that is rebuilt."""
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 

@@ -37,7 +37,7 @@ from moorings.sandbox.folders import (
     mounts_of,
     paths_of,
 )
-from moorings.sandbox.mechanism import Mechanism, Request, Wrapper, loopback_listener
+from moorings.sandbox.mechanism import Mechanism, Request, Wrapper
 from moorings.sandbox.network import PrivateNetwork
 from moorings.sandbox.proxy import Proxy
 from moorings.sandbox.runtimes import needed_by, of_program, own_python
@@ -120,7 +120,8 @@ class Sandboxes:
                 if network:
                     stack.callback(network.close)
                 elif hosts:
-                    port = (listener := files.enter_context(loopback_listener())).getsockname()[1]
+                    listener = files.enter_context(socket.create_server(("127.0.0.1", 0)))
+                    port = listener.getsockname()[1]
                     await proxy.serve_http(listener)
                 layout, wrapper, plan = await to_the_end(
                     partial(self._prepare, server, command, mechanism, port, files)

@@ -79,6 +79,16 @@ def ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
     return getattr(address, "ipv4_mapped", None) or address
 
 
+def is_loopback(host: str) -> bool:
+    address = ip_address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def usual_form(host: str) -> str:
+    """Of a granted host. It never has a password, and is empty for what is no host."""
+    return host if "${" in host else str(HostRule.parse(host) or "")
+
+
 def is_host_name(host: str) -> bool:
     return bool(_NAME.fullmatch(host) or ("%" not in host and ip_address(host)))
 

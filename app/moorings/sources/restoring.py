@@ -114,13 +114,11 @@ class Versions:
                 for gap in borrowed
                 if names is None or gap.owner in names
             ]
-            text = (
-                filled
-                if names is None
-                else await asyncio.to_thread(
-                    _with_connectors, text, filled, names, whole=connector is None
-                )
-            )
+            if names is None:
+                text = filled
+            else:
+                whole = connector is None
+                text = await asyncio.to_thread(_with_connectors, text, filled, names, whole=whole)
         new = (await asyncio.to_thread(read_config, text)).value or {}
         unset = await self._unset(new)
         sends += await asyncio.to_thread(self._redirected, now.document, new, unset)

@@ -18,7 +18,7 @@ from moorings.installs.environment import registry_hosts
 from moorings.sandbox.folders import clear_way, is_data_file, paths_named
 from moorings.sandbox.runtimes import script_in
 from moorings.sandbox.systems import find_mechanism, why_not
-from moorings.settings.hosts import HostRule, addresses_in, host_rules
+from moorings.settings.hosts import HostRule, addresses_in, host_rules, usual_form
 from moorings.settings.model import SandboxRules, ServerSettings, can_be_granted
 from moorings.settings.parsing import parse_server
 from moorings.settings.references import referenced
@@ -74,7 +74,7 @@ class Sandboxing:
             by=in_force.name if in_force else None,
             read=tuple(filter(can_be_granted, rules.read)),
             write=tuple(filter(can_be_granted, rules.write)),
-            hosts=tuple(filter(None, map(_host, rules.hosts))),
+            hosts=tuple(filter(None, map(usual_form, rules.hosts))),
             wanted=wanted,
             mechanism=mechanism.title if mechanism else "",
             unavailable=unavailable,
@@ -193,15 +193,10 @@ class Sandboxing:
             return SandboxRules(
                 tuple(str(each) for each in named if each.is_file()),
                 (*folders, *(["${workspaceFolder}"] if in_project else [])),
-                tuple(e for e in map(_host, hosts) if e and services.redactor.text(e) == e),
+                tuple(e for e in map(usual_form, hosts) if e and services.redactor.text(e) == e),
             )
 
         return await asyncio.to_thread(look)
-
-
-def _host(written: str) -> str:
-    """In its usual form, which never has a password. Empty if it is no host."""
-    return written if "${" in written else str(HostRule.parse(written) or "")
 
 
 def _checked(rules: SandboxRules) -> SandboxRules:
@@ -209,10 +204,10 @@ def _checked(rules: SandboxRules) -> SandboxRules:
         if not can_be_granted(folder):
             raise UsageError(f"“{folder}” is not a folder’s full path.")
     for host in rules.hosts:
-        if not _host(host):
+        if not usual_form(host):
             example = "api.example.com, *.example.org or 127.0.0.1:5432"
             raise UsageError(f"“{host.rpartition('@')[2]}” is not a host, such as {example}.")
-    return SandboxRules() + replace(rules, hosts=tuple(map(_host, rules.hosts)))
+    return SandboxRules() + replace(rules, hosts=tuple(map(usual_form, rules.hosts)))
 
 
 def _not_passed(fault: Fault, name: str) -> Fault:

@@ -7,7 +7,7 @@ from typing import Any
 
 from moorings.apps.entries.values import as_text
 from moorings.base.jsontypes import JsonObject
-from moorings.base.programs import program_name
+from moorings.base.programs import program_name, without_cmd
 from moorings.base.status import Cause, FaultError
 from moorings.secrets.spotting import extract_secrets
 from moorings.settings.draft import Draft
@@ -61,9 +61,9 @@ def _filled(entry: JsonObject, secrets: Mapping[str, str]) -> Any:
 
 
 def _essence(entry: Mapping[str, Any]) -> str:
-    words = [as_text(word) for word in (entry.get("command"), *(entry.get("args") or ()))]
-    if program_name(words[0]) == "cmd" and words[1:2] == ["/c"] and words[2:]:
-        words = words[2:]
+    words = without_cmd(
+        [as_text(word) for word in (entry.get("command"), *(entry.get("args") or ()))]
+    )
     if (program := program_name(words[0])) in ("npx", "uvx", "bunx", "docker"):
         rest = (word for word in words[1:] if word not in ("-y", "--yes"))
         words = [program, *(word.removesuffix("@latest") for word in rest)]

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from moorings.apps.entries.filters import switch_off, tool_names
 from moorings.apps.entries.values import as_text, is_off, split_words
 from moorings.base.errors import UsageError
-from moorings.base.jsontypes import JsonObject
+from moorings.base.jsontypes import JsonObject, as_list
 from moorings.settings.keys import keys_of
 from moorings.settings.model import ServerSettings
 
@@ -113,9 +113,10 @@ class EntryReader:
         if not words or not words[0] or any(isinstance(word, dict | list) for word in words):
             raise UsageError(f"The command and arguments of {self._who} must be text.")
         self.entry["command"] = as_text(words[0]).strip()
-        passed = [v.get("name") if isinstance(v, dict) else v for v in self._list("env_vars")]
+        listed = as_list(self._take("env_vars"))
+        passed = [each.get("name") if isinstance(each, dict) else each for each in listed]
         env = {as_text(name): f"${{{name}:-}}" for name in passed}  # passed on only when set
-        env |= {as_text(name): f"${{{name}}}" for name in self._list("env_keys")}
+        env |= {as_text(name): f"${{{name}}}" for name in as_list(self._take("env_keys"))}
         env |= self._pairs("env", "envs", "environment")
         optional = {"args": [as_text(word) for word in words[1:]], "env": env}
         self.entry |= {key: value for key, value in optional.items() if value}
@@ -123,10 +124,6 @@ class EntryReader:
             self.entry["cwd"] = as_text(cwd)
         if env_file := self._take("envFile"):
             self.stays.append(f"Its variables come from {env_file}, which Moorings does not read.")
-
-    def _list(self, key: str) -> list[Any]:
-        value = self._take(key)
-        return value if isinstance(value, list) else []
 
     def _remote(self, kind: str) -> None:
         kind = "http" if "httpUrl" in self.raw else kind
@@ -209,7 +206,7 @@ class EntryReader:
             self.entry |= {"tools": tools} if tools else {}
         elif isinstance(tools, list) and "*" not in tools:
             self.entry["tools"] = {"include": tool_names(tools)}
-        only = self._list("available_tools") or self._take("includeTools", "enabled_tools")
+        only = as_list(self._take("available_tools")) or self._take("includeTools", "enabled_tools")
         if only is not None:
             self.entry["tools"] = {"include": tool_names(only)}
         for key in ("excludeTools", "disabled_tools", "disabledTools"):

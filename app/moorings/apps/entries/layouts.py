@@ -8,7 +8,7 @@ from typing import Any
 from moorings.apps.entries.dialects import Dialect, is_server
 from moorings.apps.entries.values import as_text
 from moorings.apps.known import APPS, App
-from moorings.base.jsontypes import JsonObject, dig
+from moorings.base.jsontypes import JsonObject, as_object, dig, objects_in
 
 # Each place where a map of servers is found, and the app to assume when the file is nobody's.
 _PLACES = {
@@ -49,8 +49,7 @@ def find_servers(data: Any, app: App | None = None) -> list[RawEntry]:
         found = [RawEntry((), as_text(data.get("name")), data, _dialect(data, None))]
     else:
         found = list(_anywhere(data))
-    projects = dig(data, "projects")
-    for folder in projects if isinstance(projects, dict) else ():
+    for folder in as_object(dig(data, "projects")):
         path = ("projects", folder, "mcpServers")
         found += _members(dig(data, *path), path, APPS["claude-code"], Path(folder))
     return found
@@ -70,8 +69,7 @@ def _not_servers(data: Any, app: App) -> list[tuple[str, ...]]:
 def declared_inputs(data: Any) -> dict[str, JsonObject]:
     """VS Code's `inputs`, by id."""
     inputs = dig(data, "inputs") or dig(data, "mcp", "inputs")
-    items = inputs if isinstance(inputs, list) else []
-    return {str(item.get("id")): item for item in items if isinstance(item, dict)}
+    return {str(item.get("id")): item for item in objects_in(inputs)}
 
 
 def _anywhere(data: Any) -> Iterator[RawEntry]:

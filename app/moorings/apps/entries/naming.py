@@ -1,6 +1,5 @@
 """Names for servers and variables that arrive without one."""
 
-import ipaddress
 import re
 import unicodedata
 from collections.abc import Container, Sequence
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 
 from moorings.base.jsontypes import JsonObject
 from moorings.base.programs import program_name
+from moorings.settings.hosts import ip_address, is_loopback
 
 _RUNNERS = frozenset(
     {"npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "deno", "node", "tsx", "uv", "uvx"}
@@ -92,11 +92,10 @@ def _from_address(url: str) -> str:
         host = urlsplit(url).hostname or ""
     except ValueError:
         return "server"
-    try:
-        return "local" if ipaddress.ip_address(host).is_loopback else "server"
-    except ValueError:
-        labels = host.split(".")
-    if host == "localhost":
+    if is_loopback(host):
         return "local"
+    if ip_address(host):
+        return "server"
+    labels = host.split(".")
     owners = [label for label in labels[:-1] or labels if label not in ("co", "com", "org")]
     return next(filter(None, map(_from_package, reversed(owners))), "server")

@@ -39,6 +39,8 @@ _FILLER = re.compile(r"\b(your|insert|paste|enter|goes|here|replace|change|me|x{
 
 _CREDENTIAL = re.compile(r"(token|key|secret|password)$", re.IGNORECASE)
 
+_ONLY_AN_EXAMPLE = "the text has only an example there"
+
 
 class Questions:
     """Collects the values that the user must supply for one server."""
@@ -81,7 +83,7 @@ class Questions:
 
     def _blanks(self, text: str, label: str) -> str:
         if _CREDENTIAL.search(label) and is_placeholder(text) and "$" not in text:
-            return self.ask(label, "the text has only an example there")
+            return self.ask(label, _ONLY_AN_EXAMPLE)
 
         def replace(found: re.Match[str]) -> str:
             before = found.string[: found.start()]
@@ -89,12 +91,10 @@ class Questions:
             key = re.search(r"([\w-]+)=$", before)
             words = _FILLER.sub("", re.sub(r"[\W_]+", " ", found.group().lower())).strip()
             name = label if whole and label else key[1] if key else words or label
-            return self.ask(name, "the text has only an example there")
+            return self.ask(name, _ONLY_AN_EXAMPLE)
 
         if example := _EXAMPLE_LOGIN.search(text):
-            user, password = (
-                self.ask(e, "the text has only an example there") for e in ("USER", "PASSWORD")
-            )
+            user, password = (self.ask(e, _ONLY_AN_EXAMPLE) for e in ("USER", "PASSWORD"))
             text = f"{text[: example.start()]}://{user}:{password}@{text[example.end() :]}"
         if len(text) > 2000 or "</" in text:  # a document, whose tags are not blanks
             return text

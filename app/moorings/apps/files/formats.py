@@ -75,9 +75,8 @@ def _load_toml(text: str) -> Any:
     except tomllib.TOMLDecodeError:
         import tomlkit  # late, as it is large and few apps use TOML
 
-        with suppress(
-            tomlkit.exceptions.TOMLKitError
-        ):  # Codex takes TOML 1.1, where an inline table may span lines
+        # Codex takes TOML 1.1, where an inline table may span lines.
+        with suppress(tomlkit.exceptions.TOMLKitError):
             return tomlkit.parse(text).unwrap()
         raise
 

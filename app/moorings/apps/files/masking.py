@@ -22,7 +22,7 @@ _BACKUPS_KEPT = 20
 
 class Mask:
     def __init__(self, replacements: Mapping[str, str]) -> None:
-        """`stand_ins` maps each secret to what takes its place."""
+        """`replacements` maps each secret to what takes its place."""
         self._replacements = replacements
         # A short password may well be part of a longer, harmless word.
         forms = (

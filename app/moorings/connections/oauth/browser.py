@@ -14,7 +14,7 @@ from moorings.connections.oauth.account import Account
 from moorings.connections.oauth.accounts import SignInRecord
 from moorings.connections.oauth.faults import invalid
 from moorings.connections.oauth.invitation import Invitation
-from moorings.connections.remote.http_client import is_loopback
+from moorings.settings.hosts import is_loopback
 
 _REQUEST_SECONDS = 10
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Moorings</title>

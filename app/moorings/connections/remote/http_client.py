@@ -1,6 +1,5 @@
 """What every HTTP client of ours has in common: its name, proxy, limits and Retry-After."""
 
-import ipaddress
 import ssl
 import time
 from email.utils import parsedate_to_datetime
@@ -13,6 +12,7 @@ from moorings.base.status import FaultError
 from moorings.connections.diagnosis.faults import UNUSABLE_PROXY
 from moorings.connections.remote.system_proxy import system_proxy_transport
 from moorings.mcp_compat.message_limits import bound_response
+from moorings.settings.hosts import is_loopback
 
 ClientT = TypeVar("ClientT", bound=httpx2.AsyncClient)
 
@@ -36,13 +36,6 @@ def new_client(kind: type[ClientT], url: str, context: ssl.SSLContext) -> Client
         )
     except (ImportError, ValueError, httpx2.InvalidURL):
         raise FaultError(UNUSABLE_PROXY) from None
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def retry_after(response: httpx2.Response) -> float | None:

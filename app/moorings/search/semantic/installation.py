@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from moorings.base.commands import Say
 from moorings.base.errors import UsageError, describe
 from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject
@@ -16,8 +17,8 @@ from moorings.installs.downloads import download_client
 from moorings.installs.environment import uv_environment
 from moorings.installs.folder import Install
 from moorings.installs.package import Package
-from moorings.installs.python import base_python
-from moorings.installs.steps import Progress, run_step
+from moorings.installs.steps import run_step
+from moorings.sandbox.runtimes import own_python
 from moorings.state.files import Format
 from moorings.system import system
 
@@ -79,7 +80,7 @@ class Installation:
         files = await asyncio.to_thread(find_model, choice.folder or self._model.path)
         return self._runtime.path / _PYTHON, files
 
-    async def install(self, choice: Choice, progress: Progress, *, afresh: bool) -> None:
+    async def install(self, choice: Choice, progress: Say, *, afresh: bool) -> None:
         """Fetch what is missing. Each part appears whole or not at all."""
         await to_the_end(self._home.create)
         async with self._runtime.locked(lambda: progress(_WAITING)):
@@ -107,7 +108,7 @@ class Installation:
             and (self._runtime.path / _PINS.name).read_bytes() == _PINS.read_bytes()
         )
 
-    async def _install_runtime(self, progress: Progress) -> None:
+    async def _install_runtime(self, progress: Say) -> None:
         import uv
 
         progress("Downloading the runtime")
@@ -115,7 +116,7 @@ class Installation:
         await to_the_end(lambda: (workspace / _PINS.name).write_bytes(_PINS.read_bytes()))
         env = await asyncio.to_thread(uv_environment, self._environment)
         program = [await asyncio.to_thread(uv.find_uv_bin), "--color=never"]
-        create = ["venv", "--relocatable", "--no-project", "--python", base_python(), "venv"]
+        create = ["venv", "--relocatable", "--no-project", "--python", str(own_python()), "venv"]
         fill = ["pip", "install", "--python", "venv", "--link-mode=copy", "--no-deps", "--no-build"]
 
         def report(line: str) -> None:
@@ -124,7 +125,7 @@ class Installation:
 
         for step in (create, [*fill, "--requirements", _PINS.name]):
             await run_step(_RUNTIME, [*program, *step], env, workspace, report)
-        needs = [_PYTHON, _PINS.name, base_python()]
+        needs = [_PYTHON, _PINS.name, str(own_python())]
         await to_the_end(lambda: self._runtime.publish(workspace, needs))
 
     def _publish_model(self, files: Mapping[str, bytes]) -> None:

@@ -15,7 +15,7 @@ from moorings.secrets.spotting import extract_secrets
 from moorings.settings.draft import Draft
 from moorings.settings.model import ServerSettings
 from moorings.setup.inputs import Answers, Input
-from moorings.sources.catalog.drafting import draft_for, first_of, regranted
+from moorings.sources.catalog.drafting import draft_for, first_of, installed_version, regranted
 from moorings.sources.catalog.model import INPUT_REFERENCE, ONLY_IF, CatalogEntry, inputs_named_in
 from moorings.state.connectors import CONNECTOR, ConnectorId, ConnectorStore
 from moorings.state.database import Table, Transaction, from_json
@@ -80,7 +80,7 @@ def revised(
     earlier = {key: [text] for key, text in before.items()}
     inputs = tuple(map(under_its_name, entry.inputs))
     # The installed version, not the catalog's.
-    entry = replace(entry, inputs=inputs, version=(server.catalog or "").partition("@")[2])
+    entry = replace(entry, inputs=inputs, version=installed_version(server))
     if not _has_its_check(entry, server):
         entry = replace(entry, health=None)
     old = draft_for(replace(entry, inputs=()), earlier, server.name)  # just as it is written

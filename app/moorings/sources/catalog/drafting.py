@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from moorings.base.jsontypes import JsonObject
+from moorings.base.jsontypes import JsonObject, one_or_many
 from moorings.installs.package import command_line, mentions, starts_from
 from moorings.settings.draft import Draft
-from moorings.settings.hosts import HostRule
+from moorings.settings.hosts import usual_form
 from moorings.settings.model import HealthCall, SandboxRules, ServerSettings
 from moorings.setup.inputs import VARIABLE, Answers
 from moorings.sources.catalog.model import INPUT_REFERENCE, ONLY_IF, CatalogEntry, inputs_named_in
@@ -60,8 +60,7 @@ def grants_for(entry: CatalogEntry, answers: Mapping[str, str]) -> SandboxRules:
     fixed = [each for each in (*profile.read, *profile.write) if "${" not in each]
     missing = {each for each in fixed if not os.path.exists(os.path.expanduser(each))}
     read, write = (tuple(e for e in paths if e not in missing) for paths in (read, write))
-    named = (each if "${" in each else str(HostRule.parse(each) or "") for each in hosts)
-    return SandboxRules(read, write, tuple(filter(None, named)))
+    return SandboxRules(read, write, tuple(filter(None, map(usual_form, hosts))))
 
 
 def regranted(
@@ -132,8 +131,7 @@ def _switch_off_newcomers(
     rules = config.get("tools") or {}
     if not isinstance(rules, dict) or rules.get("include") is not None:
         return
-    have = rules.get("exclude") or []
-    have = [have] if isinstance(have, str) else list(have)
+    have = one_or_many(rules.get("exclude"))
     new = [
         rule
         for rule in entry.settings.get("tools", {}).get("exclude", ())

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from moorings.base.commands import Say
 from moorings.base.errors import describe
 from moorings.base.home import Home
 from moorings.base.status import Cause, Fault, FaultError, Remedy
@@ -13,14 +14,14 @@ from moorings.connections.local.launch import child_environment, find_program
 from moorings.installs.folder import Install, remove_unused
 from moorings.installs.node import NodeCheck, install_with_npm
 from moorings.installs.package import INSTALL_NAME, Package, entry_point, mentions, starts_from
-from moorings.installs.python import PINS_FILE, base_python, install_with_uv
-from moorings.installs.steps import Progress
+from moorings.installs.python import PINS_FILE, install_with_uv
+from moorings.sandbox.runtimes import own_python
 from moorings.settings.model import ServerSettings
 from moorings.sources.catalog.library import Catalog
 from moorings.sources.catalog.model import CatalogEntry
 
 # Given an install's name and its unfinished folder, it raises FaultError to turn that away.
-Vet = Callable[[str, Path, Progress], Awaitable[None]]
+Vet = Callable[[str, Path, Say], Awaitable[None]]
 
 
 class Installer:
@@ -33,7 +34,7 @@ class Installer:
         self._environment = environment
         self._node = NodeCheck()
 
-    async def prepare(self, server: ServerSettings, progress: Progress) -> None:
+    async def prepare(self, server: ServerSettings, progress: Say) -> None:
         """Raises FaultError. Cancelling it leaves no process and no files."""
         name = server.catalog or ""
         if not INSTALL_NAME.fullmatch(name) or not starts_from(server, name):
@@ -80,16 +81,14 @@ class Installer:
             command = "node"
         return await self._node.require(entry.title, entry.package.node, command, env)
 
-    async def _build(
-        self, package: Package, node: str, install: Install, progress: Progress
-    ) -> None:
+    async def _build(self, package: Package, node: str, install: Install, progress: Say) -> None:
         progress(f"Installing {package.name} {package.version}")
         workspace = await to_the_end(install.new_workspace)
         needs = [entry_point(package)]
         if pins := package.pins:
             await to_the_end(lambda: _copy_pins(pins, workspace / PINS_FILE))
             await install_with_uv(package, workspace, self._environment, progress)
-            needs.append(base_python())
+            needs.append(str(own_python()))
         else:
             await install_with_npm(package, node, workspace, self._environment, progress)
         if not await asyncio.to_thread((workspace / needs[0]).is_file):

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from moorings.base.errors import NotFoundError
 from moorings.base.home import Home, bundled
-from moorings.base.programs import program_name
+from moorings.base.programs import program_name, without_cmd
 from moorings.connectors.model import CatalogMatch
 from moorings.installs.package import Package
 from moorings.settings.model import Endpoint, HealthCall, ServerSettings
@@ -162,10 +162,8 @@ def _same_server(entry: CatalogEntry, endpoint: Endpoint) -> bool:
         return address is not None and address in map(_address, _urls(entry))
     if not entry.package or not endpoint.command:
         return False
-    words = [endpoint.command, *endpoint.args]
-    if program_name(words[0]) == "cmd" and len(words) > 2 and words[1].lower() == "/c":
-        words = words[2:]
-    program, args = program_name(words[0]), words[1:]
+    command, *args = without_cmd([endpoint.command, *endpoint.args])
+    program = program_name(command)
     if program == entry.package.executable.lower():
         return True
     if entry.package.runtime == "node":

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 from urllib.parse import quote
 
 from moorings.base.errors import NotFoundError, UsageError
-from moorings.base.jsontypes import JsonObject, as_object, objects_in
+from moorings.base.jsontypes import JsonObject, as_list, as_object, dig, objects_in
 from moorings.installs.downloads import Site, visit
 from moorings.secrets.spotting import looks_secret
+from moorings.settings.fields import as_text
 from moorings.setup.inputs import Input
 from moorings.sources.catalog.model import CatalogEntry, LaunchTemplate
 
@@ -80,7 +80,7 @@ def _address(environment: Mapping[str, str]) -> str:
     return environment.get("MOORINGS_REGISTRY") or _ADDRESS
 
 
-def _parsed(site: Site, content: bytes | None) -> dict[str, Any]:
+def _parsed(site: Site, content: bytes | None) -> JsonObject:
     if content is None:
         raise site.unusable("The answer was HTTP 404.")
     try:
@@ -100,8 +100,8 @@ def entry_from(listed: object) -> CatalogEntry | None:
     """None for what has been taken down or has no name. The first way that works is chosen."""
     wrapper = as_object(listed)
     server = as_object(wrapper.get("server")) or wrapper
-    status = as_object(as_object(wrapper.get("_meta")).get(_OFFICIAL)).get("status")
-    status, name = status or server.get("status"), _text(server, "name")
+    status = dig(wrapper, "_meta", _OFFICIAL, "status") or server.get("status")
+    name = _text(server, "name")
     if status == "deleted" or not _SERVER_NAME.fullmatch(name):
         return None
     source = _text(as_object(server.get("repository")), "url") or _text(server, "websiteUrl")
@@ -186,8 +186,7 @@ class _Form:
 
     def _ask(self, label: str, item: JsonObject) -> str:
         key = re.sub(r"[^A-Za-z0-9_-]+", "_", label)[:64] or "value"
-        listed = item.get("choices") if isinstance(item.get("choices"), list) else []
-        choices = tuple(str(each) for each in listed or () if "$" not in str(each))
+        choices = tuple(str(each) for each in as_list(item.get("choices")) if "$" not in str(each))
         if item.get("format") == "boolean":
             choices = ("true", "false")
         default = _text(item, "default")
@@ -238,12 +237,8 @@ def _local(entry: CatalogEntry, package: JsonObject) -> CatalogEntry:
     if kind == "oci":
         command, given = "docker", [group for group in given if group != ("run",)]
         passed = [("--env", variable) for variable in env]
-        before = [
-            ("run", "-i", "--rm"),
-            *given,
-            *passed,
-            (name if pinned else f"{name}:{version}",),
-        ]
+        image = name if pinned else f"{name}:{version}"
+        before = [("run", "-i", "--rm"), *given, *passed, (image,)]
     elif kind == "npm":
         command, given = "npx", [group for group in given if group not in (("-y",), ("--yes",))]
         before = [("--yes",), *given, ("--ignore-scripts", f"{name}@{version}")]
@@ -256,10 +251,7 @@ def _local(entry: CatalogEntry, package: JsonObject) -> CatalogEntry:
 
 
 def _text(parent: JsonObject, key: str) -> str:
-    value = parent.get(key)
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, str | int | float) else ""
+    return as_text(parent.get(key)) or ""
 
 
 def _line(parent: JsonObject, key: str, longest: int) -> str:

@@ -20,7 +20,6 @@ from moorings.connectors.manager import ConnectorManager
 from moorings.connectors.model import HealthReport
 from moorings.health.monitor import Monitor
 from moorings.installs.node_download import NodeDownload
-from moorings.installs.steps import Progress
 from moorings.sandbox.systems import find_mechanism, why_none
 from moorings.settings.draft import labelled_draft
 from moorings.settings.model import ServerSettings
@@ -300,7 +299,7 @@ class CatalogService:
                 left[name] = str(error)
         return left
 
-    async def _move_to_pin(self, name: str, entry: CatalogEntry, progress: Progress) -> None:
+    async def _move_to_pin(self, name: str, entry: CatalogEntry, progress: Say) -> None:
         """Change config.yaml only once a copy of the new version has passed the check."""
         live = self.connectors.pool.get(name)
         old = live.settings
@@ -328,7 +327,7 @@ class CatalogService:
             )
 
     @command
-    async def get_node(self, progress: Progress) -> str:
+    async def get_node(self, progress: Say) -> str:
         """Fetch Node.js, start the connectors that waited for it, and return its version."""
         await until_complete(self.environment)
         version = await NodeDownload(self.home, self.environment).install(progress)
@@ -386,7 +385,7 @@ class CatalogService:
         return None
 
     async def try_out(
-        self, server: ServerSettings, log: ServerLog, progress: Progress, checking: str
+        self, server: ServerSettings, log: ServerLog, progress: Say, checking: str
     ) -> Fault | None:
         """Install, start and check a copy beside the one that runs. Return its fault, if any."""
         monitor = Monitor(self.catalog.checks_for, EventBus(), scheduled=False)

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from moorings.base.commands import Say
 from moorings.base.files import move
-from moorings.installs.steps import Progress
 from moorings.sources.plugins.locations import Source
 from moorings.sources.plugins.model import Manifest, NameTakenError, PluginError
 from moorings.sources.plugins.plugin_servers import free_name
@@ -28,9 +28,7 @@ class PluginInstaller:
         self._environment = environment
 
     @contextlib.asynccontextmanager
-    async def staging(
-        self, progress: Progress, limits: Limits | None = None
-    ) -> AsyncIterator[Stager]:
+    async def staging(self, progress: Say, limits: Limits | None = None) -> AsyncIterator[Stager]:
         """One at a time, in all processes. Its scratch folder goes when the block ends."""
         try:
             waiting = partial(progress, "Waiting for another install…")
@@ -44,7 +42,7 @@ class PluginInstaller:
         self,
         wanted: Wanted,
         connectors: list[str],
-        progress: Progress,
+        progress: Say,
         *,
         replacing: str | None,
         postponed: bool,

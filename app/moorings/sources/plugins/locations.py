@@ -17,6 +17,7 @@ _MANIFEST_NAMES = (
     *("plugin.json", "manifest.json", "plugin.yaml", "plugin.yml"),
     *("gemini-extension.json", ".mcp.json", "mcp.json"),
 )
+_URL = re.compile(r"(git\+)?(https?|ssh|git)://")
 _SSH = re.compile(r"\w[\w.-]*@\w[\w.-]*:.+")
 _SHORTHAND = re.compile(r"(?:github\.com/)?([A-Za-z\d][\w-]*/\w[\w.-]*)(?:/(.*))?")
 _WEB_PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/tree/(.+)")
@@ -57,10 +58,8 @@ def parse_source(
     subfolder = checked_subfolder(subfolder)
     if os.path.exists(path := local_path(text, cwd)):
         return _local(path, subfolder, ref, cloned=text.startswith("file:"))
-    if re.match(r"(git\+)?(https?|ssh|git)://", text):
-        return _remote(text.removeprefix("git+"), subfolder, ref)
-    if _SSH.fullmatch(text):
-        return Source("git", text, subfolder, ref)
+    if _URL.match(text) or _SSH.fullmatch(text):
+        return git_source(text, subfolder, ref)
     short = _SHORTHAND.fullmatch(text)
     # A slip in the name of a local folder is no reason to ask GitHub about it.
     local = text.lower().endswith(ARCHIVE_ENDINGS) or os.path.exists(
@@ -78,7 +77,7 @@ def git_source(address: str, subfolder: str, ref: str) -> Source:
     """A repository that someone else names. It is never taken for a folder on this computer."""
     _check_ref(ref)
     subfolder = checked_subfolder(subfolder)
-    if address.isprintable() and re.match(r"(git\+)?(https?|ssh|git)://", address):
+    if address.isprintable() and _URL.match(address):
         return _remote(address.removeprefix("git+"), subfolder, ref)
     if address.isprintable() and _SSH.fullmatch(address):
         return Source("git", address, subfolder, ref)

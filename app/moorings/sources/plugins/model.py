@@ -274,5 +274,4 @@ class InstallResult:
 @dataclass(frozen=True)
 class RemovedPlugin:
     name: str
-    title: str
     servers: tuple[ServerSettings, ...]

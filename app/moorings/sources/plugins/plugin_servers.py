@@ -145,16 +145,10 @@ def assign_names(
     servers = [(plugin, server) for plugin in plugins for server in plugin.manifest.servers]
     names: dict[Member, str] = {}
     for plugin, server in reversed(servers):
-        record, preferred = (
-            plugin.record.servers.get(server.key),
-            preferred_name(plugin.name, server.key),
-        )
-        if (
-            record
-            and record.overrides
-            and preferred not in names.values()
-            and is_agreed(plugin, server)
-        ):
+        record = plugin.record.servers.get(server.key)
+        preferred = preferred_name(plugin.name, server.key)
+        overrides = record and record.overrides and is_agreed(plugin, server)
+        if overrides and preferred not in names.values():
             names[plugin.name, server.key] = preferred
     taken = [*configured, *names.values()]
     displaced = []

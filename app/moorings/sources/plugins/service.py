@@ -16,7 +16,6 @@ from moorings.base.status import FaultError
 from moorings.base.visible_text import visible
 from moorings.connectors.manager import ConnectorManager
 from moorings.connectors.model import ConnectorView, HealthReport
-from moorings.installs.steps import Progress
 from moorings.settings import undo
 from moorings.settings.model import ServerSettings
 from moorings.setup.inputs import Answers
@@ -146,7 +145,7 @@ class Plugins:
     async def install(
         self,
         source: Source,
-        progress: Progress = quietly,
+        progress: Say = quietly,
         *,
         replacing: str | None = None,
         listing: Listing | None = None,
@@ -156,7 +155,7 @@ class Plugins:
         return await self._install(Wanted(source, listing), progress, replacing=replacing, ask=ask)
 
     async def _install(
-        self, wanted: Wanted, progress: Progress, *, replacing: str | None, ask: bool
+        self, wanted: Wanted, progress: Say, *, replacing: str | None, ask: bool
     ) -> InstallResult:
         await until_complete(self.environment)
         before = self.installed.servers
@@ -174,7 +173,7 @@ class Plugins:
 
     @command
     async def update(
-        self, name: str, progress: Progress = quietly, *, ref: str = "", ask: bool = True
+        self, name: str, progress: Say = quietly, *, ref: str = "", ask: bool = True
     ) -> InstallResult:
         record = self.installed.get(name).record
         if not ref:
@@ -266,7 +265,7 @@ class Plugins:
         title, servers = plugins.get(name).manifest.title, plugins.servers.servers_of(name)
         await plugins.mark(name, removed=True)
         await self.connectors.apply()
-        removed = RemovedPlugin(name, title, servers)
+        removed = RemovedPlugin(name, servers)
         undo.remember(
             partial(self.restore, removed), f"Removed {title}", partial(self.purge, removed)
         )

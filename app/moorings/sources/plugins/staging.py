@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from moorings.base.commands import Say
 from moorings.base.errors import describe
 from moorings.base.files import move
 from moorings.base.tasks import to_the_end
 from moorings.connections.local.launch import find_program
 from moorings.installs.downloads import download_client
 from moorings.installs.node import download_with_npm
-from moorings.installs.steps import Progress
 from moorings.sources.plugins.formats.files import inside
 from moorings.sources.plugins.formats.servers import own_file
 from moorings.sources.plugins.git import Git
@@ -57,7 +57,7 @@ class Staged:
 
 class Stager:
     def __init__(
-        self, work: Path, environment: Mapping[str, str], limits: Limits, progress: Progress
+        self, work: Path, environment: Mapping[str, str], limits: Limits, progress: Say
     ) -> None:
         self.archive = work / "archive"
         self._work = work

@@ -31,6 +31,7 @@ from moorings.state.files import require_migrated
 
 _DATA = "data"
 _LOCK = ".lock"
+_EVER_WRITTEN = "SELECT 1 FROM sqlite_sequence WHERE name = 'plugins'"
 PLUGINS = Table(
     "plugins",
     (
@@ -70,23 +71,6 @@ class PluginRecord:
 Records = dict[str, PluginRecord]
 
 
-def read_records(database: Database) -> Records:
-    return database.read(lambda transaction: _read(database, transaction))
-
-
-def has_had_records(database: Database) -> bool:
-    statement = "SELECT 1 FROM sqlite_sequence WHERE name = 'plugins'"
-    return bool(database.read(lambda transaction: transaction.run(statement)))
-
-
-def change_records(database: Database, change: Callable[[Records], None]) -> None:
-    def write(transaction: Transaction) -> None:
-        change(records := _read(database, transaction))
-        save_records(transaction, records)
-
-    database.change(write)
-
-
 def save_records(transaction: Transaction, records: Records) -> None:
     """Make the table hold these, in this order, which decides who has a contested name."""
     rows = [(name, json.dumps(asdict(record))) for name, record in records.items()]
@@ -94,12 +78,6 @@ def save_records(transaction: Transaction, records: Records) -> None:
         transaction.run("DELETE FROM plugins")
         for row in rows:
             transaction.run("INSERT INTO plugins (name, record) VALUES (?, ?)", *row)
-
-
-def _read(database: Database, transaction: Transaction) -> Records:
-    require_migrated(database.home, "plugins.json")
-    rows = transaction.run("SELECT name, record FROM plugins ORDER BY position")
-    return {name: from_json(record, parse_plugin_record) for name, record in rows}
 
 
 def parse_plugin_record(fields: JsonObject) -> PluginRecord:
@@ -144,9 +122,13 @@ class PluginStore:
     async def change(self, change: Callable[[Records], None]) -> None:
         """`change` runs on a thread, on the records as freshly read under their lock."""
 
+        def edit(transaction: Transaction) -> None:
+            change(records := self._read(transaction))
+            save_records(transaction, records)
+
         def write() -> None:
             try:
-                change_records(self._database, change)
+                self._database.change(edit)
             finally:
                 self._load()
 
@@ -200,9 +182,9 @@ class PluginStore:
             if not (self._folder.is_dir() and _acquire(lock)):
                 return
             try:
-                records = read_records(self._database)
+                records = self._database.read(self._read)
                 # With the records lost, the plugins' data is still worth keeping.
-                recorded = has_had_records(self._database)
+                recorded = self._database.read(lambda transaction: transaction.run(_EVER_WRITTEN))
                 kept = {file_stem(name): {each.folder, _DATA} for name, each in records.items()}
                 for path in self._folder.iterdir():
                     if path.name in kept or not (recorded or path.name.startswith(".")):
@@ -217,10 +199,15 @@ class PluginStore:
     def _lock(self) -> FileLock:
         return FileLock(self._folder / _LOCK, thread_local=False)
 
+    def _read(self, transaction: Transaction) -> Records:
+        require_migrated(self._database.home, "plugins.json")
+        rows = transaction.run("SELECT name, record FROM plugins ORDER BY position")
+        return {name: from_json(record, parse_plugin_record) for name, record in rows}
+
     def _load(self) -> None:
         with self._turn:
             try:
-                records = read_records(self._database)
+                records = self._database.read(self._read)
             except MooringsError as error:
                 self.error = str(error)
                 return

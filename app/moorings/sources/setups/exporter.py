@@ -24,7 +24,7 @@ from moorings.settings.parsing import read_config
 from moorings.settings.references import referenced
 from moorings.settings.variables import read_env_file
 from moorings.setup.plan import digest_of
-from moorings.sources.plugins.marketplaces.portable import written_listing
+from moorings.sources.plugins.marketplaces.sources import written_listing
 from moorings.sources.plugins.service import Plugins
 from moorings.sources.setups.file import as_text, own_entry, variables_in
 from moorings.sources.setups.paths import paths_in, portable, portable_entry

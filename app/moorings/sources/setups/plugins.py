@@ -17,7 +17,7 @@ from moorings.settings.fields import as_flag
 from moorings.settings.keys import SERVERS
 from moorings.settings.references import referenced
 from moorings.setup.inputs import Answers, Input
-from moorings.sources.plugins.marketplaces.portable import read_listing
+from moorings.sources.plugins.marketplaces.sources import read_listing
 from moorings.sources.plugins.model import ConnectPrompt, Consent
 from moorings.sources.plugins.plugin_servers import assign_names
 from moorings.sources.plugins.service import Plugins

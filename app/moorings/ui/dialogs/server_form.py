@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from moorings.apps.entries.naming import free_name, propose_name, variable_name
 from moorings.apps.entries.translation import example_paths
+from moorings.apps.entries.values import as_text
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.secrets.spotting import extract_secrets, looks_secret
@@ -173,12 +174,6 @@ def _lines(arguments: object) -> str:
     if isinstance(arguments, list):
         return "\n".join(map(as_text, arguments))
     return as_text(arguments)
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)
 
 
 class Lock(IconButton):

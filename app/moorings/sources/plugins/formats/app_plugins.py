@@ -153,9 +153,7 @@ def read(
     options = layout.options(document)
     reader = ServerReader(root, layout.app, read_options(options))
     reader.keeps_client = layout is CLAUDE and listing is None
-    reader.asks_for_blanks = (
-        listing is not None
-    )  # or what 0.1 installed would need confirming again
+    reader.asks_for_blanks = bool(listing)  # or what 0.1 installed would need confirming again
     if layout is GEMINI:
         reader.dialect = Dialect(timeout_unit="ms", bare_variables=True)
         reader.env = {key: (Placeholder("input", key),) for key in options}

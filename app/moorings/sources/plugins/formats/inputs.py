@@ -6,6 +6,7 @@ import re
 from moorings.base.jsontypes import JsonObject
 from moorings.base.visible_text import one_line
 from moorings.secrets.spotting import looks_secret
+from moorings.settings.fields import as_text
 from moorings.setup.inputs import Input, InputKind
 from moorings.sources.plugins.formats.files import section
 from moorings.sources.plugins.model import (
@@ -30,7 +31,7 @@ def read_options(declared: JsonObject) -> dict[str, Input]:
 
 
 def read_defaults(declared: JsonObject, resolve: Resolver) -> dict[str, tuple[Template, ...]]:
-    texts = {key: map(_as_text, _listed(section(declared, key).get("default"))) for key in declared}
+    texts = {key: map(as_text, _listed(section(declared, key).get("default"))) for key in declared}
     return {
         key: tuple(parse(text, resolve) for text in each if text) for key, each in texts.items()
     }
@@ -73,12 +74,6 @@ def _option(key: str, fields: JsonObject) -> Input:
 
 def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, str | int | float) else ""
 
 
 def _number(value: object) -> float | None:

@@ -1,12 +1,12 @@
 """What all formats ask of a server. One that falls short is left out, and the others stay."""
 
-import ipaddress
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from moorings.base.jsontypes import JsonObject
 from moorings.base.visible_text import one_line
+from moorings.settings import hosts
 from moorings.settings.model import Endpoint
 from moorings.settings.parsing import flaws
 from moorings.sources.plugins.formats.files import within
@@ -90,8 +90,7 @@ def pairs(entry: JsonObject, key: str, split: Split) -> dict[str, Template]:
 
 def is_loopback(url: str) -> bool:
     try:
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return hosts.is_loopback(urlsplit(url).hostname or "")
     except ValueError:
         return False
 

@@ -94,13 +94,9 @@ class Marketplaces:
             return await self._fetch(location, name, progress)
         except PluginError as as_git:
             source = location.source
-            if (
-                source.kind != "git"
-                or not is_on_the_web(source)
-                or source.location.endswith(".git")
-            ):
-                raise
-            if source.ref or source.subfolder or location.file:
+            is_plain = not (source.ref or source.subfolder or location.file)
+            is_address = source.kind == "git" and is_on_the_web(source)
+            if not (is_plain and is_address) or source.location.endswith(".git"):
                 raise
             try:  # an index need not end in .json
                 return await self._fetch(bare_index(source.location), name, progress)

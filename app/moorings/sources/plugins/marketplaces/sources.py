@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.base.visible_text import one_line, visible_line
+from moorings.sources.plugins.formats.files import plain_name, section
 from moorings.sources.plugins.formats.servers import is_loopback
 from moorings.sources.plugins.locations import (
     Source,
@@ -17,6 +18,7 @@ from moorings.sources.plugins.locations import (
     local_path,
     parse_source,
 )
+from moorings.sources.plugins.model import Listing
 
 _APPS_OWN_COMMAND = re.compile(r"\s*(/|(claude|codex|moorings) +)?(plugins? +)?marketplace +add +")
 _FILE_ON_GITHUB = re.compile(
@@ -105,6 +107,30 @@ def source_named(given: object, *, is_local: bool) -> Source:
             + visible_line(_text(fields, "command")[:500])
         )
     raise UsageError(f"Moorings does not know its kind of source, “{kind}”.")
+
+
+def written_listing(listing: Listing, source: Source) -> JsonObject:
+    """For an exported set-up. A package or a pinned archive is named as a marketplace names it."""
+    where: JsonObject = {}
+    if source.kind == "npm":
+        where = {"source": "npm", "package": source.location, "version": source.ref}
+        where |= {"registry": source.registry} if source.registry else {}
+    elif source.kind == "download" and not source.subfolder:
+        where = {"source": "archive", "url": source.location, "sha256": source.sha256}
+    written = {**vars(replace(listing, name="", format=str(listing.format))), "source": where}
+    return {key: value for key, value in written.items() if value}
+
+
+def read_listing(name: str, written: JsonObject) -> tuple[Listing, Source | None]:
+    listing = Listing(
+        plain_name(written.get("marketplace")),
+        plain_name(name),
+        one_line(written.get("format")),
+        section(written, "fields"),
+        written.get("shares_folder") is True,
+        one_line(written.get("revision")),
+    )
+    return listing, source_named(written["source"], is_local=False) if "source" in written else None
 
 
 def _repository(fields: JsonObject, key: str, *, is_local: bool) -> Source:
