@@ -126,6 +126,8 @@ def _install_programs() -> None:
     for name, package in programs.items():
         if not (DRIVE / name / "conda-meta").exists():
             conda(DRIVE / name, package, "--platform", "win-64")
+    for script in (DRIVE / "node").glob("np?.cmd"):  # Wine's cmd would echo their first comment
+        script.write_bytes(re.sub(rb"^::.*\n", b"", script.read_bytes()))
     _must(r"C:\python\python.exe", "-m", "venv", "--without-pip", r"C:\venv")
     packages = DRIVE / "venv/Lib/site-packages"
     run(

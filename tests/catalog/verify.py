@@ -81,7 +81,8 @@ def _answer(item, folder):
     if item.kind == "choice":
         return item.choices[0]
     if item.kind == "folder":
-        subprocess.run(["git", "init", "-q", folder], check=True)
+        if shutil.which("git"):  # the servers that want a repository cannot run without it anyway
+            subprocess.run(["git", "init", "-q", folder], check=True)
         return str(folder)
     if item.key == "credentials":
         (folder / item.key).write_text(service_account())

@@ -18,8 +18,9 @@ from tests.search.samples import GARAGE, definition, offering, write_model
 from tests.support.commands import moorings, moorings_json
 from tests.support.core import hosting
 from tests.support.servers import PATIENCE, eventually, text_of, write_settings
+from tests.support.systems import not_under_wine
 
-pytestmark = pytest.mark.published
+pytestmark = [pytest.mark.published, not_under_wine("a function of the C library that NumPy calls")]
 
 SERVERS = {"garage": GARAGE}
 

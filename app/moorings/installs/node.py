@@ -64,9 +64,9 @@ async def install_with_npm(
 
     scripts = f"--ignore-scripts={'false' if package.run_scripts else 'true'}"
     argv = [npm, "ci" if is_locked else "install", f"--prefix={folder}", scripts, *_NPM_OPTIONS]
-    if is_locked:
-        argv += LOCK_OPTIONS
-    elif package.before and not await _has_own_cutoff(package, npm, env, folder):
+    # On Windows an `install` that names a prefix and no package links the folder into itself.
+    argv += LOCK_OPTIONS if is_locked else [f"{package.name}@{package.version}"]
+    if not is_locked and package.before and not await _has_own_cutoff(package, npm, env, folder):
         argv.append(f"--before={package.before}T00:00:00Z")
     await run_step(package, argv, env, folder, report)
 

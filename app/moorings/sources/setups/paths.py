@@ -49,7 +49,8 @@ def portable(value: Any, home: Home, user: str = "~") -> Any:
 
     def change(text: str) -> str:
         new = pattern.sub(lambda found: spellings[found[0]], text)
-        return new.replace(os.sep, "/") if new != text and _PATH.fullmatch(new) else new
+        is_path = new != text and _PATH.fullmatch(new.replace("${mooringsHome}", "~"))
+        return new.replace(os.sep, "/") if is_path else new
 
     return _with_keys(value, change)
 
