@@ -1,5 +1,8 @@
 import hashlib
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,10 +24,11 @@ from tests.plugins.samples import (
     install,
     marketplace,
     skill,
+    stored,
     write,
     zipped,
 )
-from tests.support.commands import moorings, moorings_json
+from tests.support.commands import MOORINGS, moorings, moorings_json
 from tests.support.core import process_of
 from tests.support.servers import scripted, write_settings
 from tests.support.web import Site
@@ -367,3 +371,31 @@ def test_the_commands_move_a_connector_to_another_profile(home, tmp_path, keyrin
     assert [(each["name"], each["status"]) for each in result["checks"]] == [("s", "healthy")]
     assert moorings(*work, file, "--yes").stdout == "All of it is here already.\n"
     assert document(Home(profile="work")) == {"mcp_servers": {"s": entry}}
+
+
+def with_plugins(folder, *names):
+    sources = {each: {"source": str(claude_plugin(folder / each, name=each))} for each in names}
+    return setup_file(folder, {"x": X}, plugins=sources)
+
+
+async def test_a_fetched_plugin_stays_only_if_it_is_imported_or_confirmed(home, tmp_path):
+    file, picked = with_plugins(tmp_path, "had", "taken", "left", "meanwhile"), ["plugin:taken"]
+    async with core(home) as hub:
+        await install(hub, tmp_path / "had")
+        fetched = await hub.setups.fetch(file, None, {})
+        await connect(hub, "meanwhile")
+        digest = (await hub.setups.preview(file, picked, {})).digest
+        await hub.setups.run(file, picked, {}, digest, fetched=fetched)
+    assert stored(home) == ["had", "meanwhile", "taken"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("typed", "added"), [(b"y\nn\n", True), (b"y\n\x04", False)])
+def test_a_plugin_that_is_declined_at_a_terminal_goes_again(home, tmp_path, typed, added):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    command = [*MOORINGS, "import", with_plugins(tmp_path, "kit")]
+    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True)
+    os.close(keyboard), os.close(terminal)
+    assert "server.py" in done.stdout
+    assert (stored(home), home.config_file.exists()) == ([], added)

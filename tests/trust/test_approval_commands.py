@@ -1,10 +1,17 @@
+from moorings.settings.parsing import parse_server
+from moorings.settings.trust import trust_of
+from moorings.sources.plugins.store import read_records
+from moorings.state.database import Database
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from tests.plugins.samples import claude_plugin
 from tests.support.commands import MOORINGS, RawApp, ask_host, moorings, moorings_json, serving
 from tests.support.servers import Journal, scripted, text_of, wait_until, write_settings
 
@@ -63,3 +70,17 @@ def test_with_no_host_the_terminal_is_asked(journal, typed, calls):
     os.close(keyboard), os.close(terminal)
     assert '"text": "hello"' in done.stderr
     assert (journal.calls(), done.returncode) == (calls, 0 if calls else 1)
+
+
+def test_a_plugin_is_connected_as_far_as_it_is_trusted(home, tmp_path):
+    def trust_now():
+        options = read_records(Database(home))["kit"].servers["notes"].options
+        return trust_of(parse_server("notes", options))
+
+    kit = claude_plugin(tmp_path / "kit")
+    said = moorings("plugin", "install", kit, "--connect", "--trust", "every_call").stdout
+    assert "every call waits for you" in said
+    assert Path(re.search("Its files are in (.*)", said)[1], "server.py").is_file()
+    assert trust_now() == "every_call"
+    moorings("trust", "notes", "untrusted")
+    assert trust_now() == "untrusted"

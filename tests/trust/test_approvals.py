@@ -2,8 +2,12 @@ import asyncio
 
 import pytest
 
-from moorings.base.errors import MooringsError, NotFoundError
+from moorings.base.errors import MooringsError, NotFoundError, UsageError
+from moorings.connectors.guards import loosened
+from moorings.history.model import EventFilter, EventKind, Period
 from moorings.hub.hub import open_hub
+from moorings.settings.parsing import parse_server
+from moorings.settings.trust import trust_of
 from moorings.tools.policies import Caller
 from moorings.tools.router import Call
 from moorings.tools.trust.approvals import Decision
@@ -176,3 +180,72 @@ async def test_with_nobody_to_ask_the_call_is_refused_at_once(home, servers, jou
     assert result["isError"]
     assert "moorings approvals allow" in text_of(result)
     assert journal.calls() == []
+
+
+async def test_every_call_can_be_made_to_ask_and_no_always_skips_that(home, servers, journal):
+    async with hosting(home, servers) as hub:
+        call, request = await waiting_call(hub)
+        await hub.approvals.answer(request.id, Decision.ALLOW_ALWAYS)
+        await call
+        earlier, _ = await waiting_call(hub, "zed")
+        await hub.connectors.set_trust("s", "every_call")
+        assert (await earlier)["isError"]
+        assert await hub.tools.grants() == ()
+        for name in ("mcp_s_echo", NOTE, "mcp_s_echo"):
+            call, request = await waiting_call(hub, name=name, text="hi")
+            with pytest.raises(UsageError, match="can only be allowed once"):
+                await hub.approvals.answer(request.id, Decision.ALLOW_ALWAYS)
+            await hub.approvals.answer(request.id, Decision.ALLOW_ONCE)
+            assert not (await call).get("isError")
+        await hub.connectors.rename("s", "t")
+
+    async with hosting(home) as hub:
+        call, request = await waiting_call(hub, name="mcp_t_echo")
+        await hub.approvals.answer(request.id, Decision.DENY)
+        await call
+        assert journal.calls() == ["write_note", "echo", "write_note", "echo"]
+        strict = hub.connectors.get("t").settings.entry
+        assert (strict["trust"], strict["confirm_every_call"]) == ("untrusted", True)
+        await hub.connectors.set_trust("t", "untrusted")
+        assert text_of(await hub.tools.call("mcp_t_echo", {"text": "hi"})) == "hi"
+        pair = ({"mcp_servers": {"t": e}} for e in (strict, hub.connectors.get("t").settings.entry))
+        assert loosened(*pair) == ["t no longer asks before the tools that it marks read-only."]
+
+
+@pytest.mark.parametrize(
+    ("keys", "level", "warns"),
+    [
+        ({"confirm_every_call": True, "trust": "full"}, "every_call", False),
+        ({"confirm_every_call": "alwys"}, "every_call", True),
+        ({"confirm_every_call": False, "trust": "untrusted"}, "untrusted", False),
+        ({"trust": "every_call"}, "untrusted", True),  # as in Hermes
+        ({"confirm_evry_call": True}, "full", True),
+    ],
+)
+def test_the_stricter_key_wins_and_a_slip_is_a_warning_about_a_guard(keys, level, warns):
+    server = parse_server("s", {"command": "x", **keys})
+    assert (trust_of(server), server.trusted) == (level, level == "full")
+    assert [each.is_guard for each in server.warnings] == [True] * warns
+
+
+async def test_a_denial_is_no_failure_and_the_history_speaks_to_the_user(home, servers):
+    async with hosting(home, servers) as hub:
+        call, request = await waiting_call(hub)
+        await hub.approvals.answer(request.id, Decision.DENY)
+        await call
+        await hub.tools.switch("s", ["echo"], False)
+        assert "The user can" in text_of(await hub.tools.call("mcp_s_echo", {}, "cursor"))
+
+        async def calls(**wanted):
+            rows = await hub.history.as_json(
+                EventFilter(EventKind.CALL, **wanted), 9, private=False
+            )
+            return [(each["outcome"], each["cause"], each["message"]) for each in rows]
+
+        off = ("refused", None, "The tool is switched off, for every app.")
+        assert await calls() == [off, ("refused", "denied", "You denied it.")]
+        assert await calls(failed=True) == [off]
+        figures = (await hub.history.dashboard(Period.DAY)).figures["s"]
+        assert (figures.calls, figures.errors) == (2, 1)
+        errors = {each.name: each.errors for each in (await hub.history.usage("s")).tools}
+        assert errors == {"echo": 1, "write_note": 0}

@@ -1,3 +1,4 @@
+from moorings.settings.model import ServerSettings
 import asyncio
 import json
 
@@ -184,7 +185,8 @@ def test_a_difference_marks_words_and_spells_out_what_is_hidden():
         ("same", "now"),
     )
     assert hints.pieces == (("added", "readOnlyHint: true\n"),)
-    assert "need no approval" in warning_for(change)
+    assert "need no approval" in warning_for(change, ServerSettings("s"))
+    assert "approval" not in warning_for(change, ServerSettings("s", confirm_every_call=True))
 
 
 def test_a_schemas_difference_names_each_value_by_its_path():

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 from PySide6.QtTest import QTest
 
+from tests.plugins.samples import claude_plugin
 from tests.support.changing import Changing, tool
 from tests.support.servers import text_of
 
@@ -114,3 +117,55 @@ def test_the_why_card_answers_and_its_button_mends(launch, server):
     app.sees("Zed has never asked Moorings for its tools")
     app.click("Go to Apps")
     assert app.page.title == "Apps"
+
+
+def test_changes_are_accepted_one_at_a_time(app, server):
+    server.offer(tool("look", "Look at all"), SAVE, tool("extra"), tool("more"))
+    app.sees("3 held for review")
+    app.click_row("notes")
+    app.click("Review")
+    app.click("One at a time")
+    app.sees("1 of 3")
+    assert "extra" not in app.find("What changed").toPlainText()
+    app.click("Skip")
+    app.click("Accept")
+    app.sees("3 of 3")
+    app.confirm("Not now")
+    held = app.core.submit(lambda hub: hub.tools.changes("notes")).result(10)
+    assert [each.tool for each in held] == ["look", "more"]
+
+
+def test_a_strangers_plugin_is_read_first_and_then_asks_before_every_call(launch, tmp_path):
+    app, kit = launch(), claude_plugin(tmp_path / "kit")
+    app.core.submit(lambda hub: hub.plugins.fetch(str(kit), "", "", tmp_path, str, ask=True))
+    app.click("Show its files")
+    (shown,) = map(Path, app.desktop.opened)
+    assert shown != kit
+    assert (shown / "server.py").read_bytes() == (kit / "server.py").read_bytes()
+    app.click("Trust this server")
+    app.click("Ask before every call")
+    app.click("Connect now")
+    app.sees("It is ready for your apps.")
+    app.confirm("Done")
+
+    def echo():
+        return app.core.submit(lambda hub: hub.tools.call("mcp_notes_echo", {"text": "hi"}, "zed"))
+
+    waiting = echo()
+    app.sees("You chose to be asked before every call")
+    assert "Always allow" not in app.text()
+    app.confirm("Deny")
+    app.wait(waiting.done)
+    app.click("Activity")
+    app.sees("echo: Denied\nZed → notes · You denied it.")
+    app.click_row(app.page.list.rows[0].key, within="Events")
+    app.sees('"name": "mcp_notes_echo"')
+    assert "the user" not in app.text()
+
+    app.click("Connectors")
+    app.click_row("notes")
+    app.open_tab("Settings")
+    app.click("Ask before every call")
+    app.wait(lambda: not app.row("notes").connector.settings.confirm_every_call)
+    assert not app.row("notes").connector.settings.trusted
+    assert text_of(echo().result(10)) == "hi"

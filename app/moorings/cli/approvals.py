@@ -1,8 +1,8 @@
-"""approvals list, allow, deny, always and revoke; changes and accept."""
+"""trust; approvals list, allow, deny, always and revoke; changes and accept."""
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -10,6 +10,7 @@ from typer import Argument, Option
 from moorings.base.visible_text import visible, visible_json, visible_name
 from moorings.cli.session import (
     AsJson,
+    Name,
     OptionalName,
     ask,
     fields_of,
@@ -30,6 +31,21 @@ _SIGNS = {"same": " ", "removed": "-", "added": "+"}
 commands.add_typer(approvals, name="approvals")
 
 Id = Annotated[str, Argument(metavar="ID")]
+TrustWord = Literal["full", "untrusted", "every_call"]  # the settings load only when they are used
+TRUST_WORDS = {
+    "full": "It is trusted, so its calls do not wait for you.",
+    "untrusted": "It is untrusted: a call waits for you unless its tool is marked read-only.",
+    "every_call": "It is untrusted, and every call waits for you.",
+}
+
+
+@commands.command()
+def trust(
+    name: Name, level: Annotated[TrustWord, Argument()]
+) -> None:
+    """Trust a connector, or be asked before its calls that may change things, or before all."""
+    ask(lambda hub: hub.connectors.set_trust(name, level))
+    say(f"{name}: {TRUST_WORDS[level]}")
 
 
 @approvals.callback(invoke_without_command=True)

@@ -148,7 +148,8 @@ def _cells(event: JsonObject) -> list[str]:
         "network": event["message"],
         "state": f"now {event['status']}" if event["status"] else event["message"],
     }[event["kind"]]
-    why = event["cause"] if event["kind"] == "state" else event["outcome"]
+    is_denied = event["cause"] == "denied"
+    why = event["cause"] if event["kind"] == "state" or is_denied else event["outcome"]
     outcome = "ok" if event["ok"] else f"{why}: {event['error'][:120]}"
     outcome = event["outcome"] if event["kind"] == "network" else outcome
     ms = "" if event["ms"] is None else f"{event['ms']:.0f}"

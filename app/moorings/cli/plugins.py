@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from moorings.base.errors import ChangedError, MooringsError, UsageError
+from moorings.cli.approvals import TRUST_WORDS, TrustWord
 from moorings.cli.health import is_problem, print_report
 from moorings.cli.prompt import Prompt, list_inputs
 from moorings.cli.session import (
@@ -49,15 +50,20 @@ Overrides = Annotated[
     list[str] | None,
     Option("--override", metavar="NAME", help="Let it take a name that is in use."),
 ]
+Trust = Annotated[
+    TrustWord | None, Option(help="How far to trust its connectors, as in `moorings trust`.")
+]
 
 
 class _Choices:
-    def __init__(self, values: Values, off: Skipped, overrides: Overrides, *, yes: bool) -> None:
+    def __init__(
+        self, values: Values, off: Skipped, overrides: Overrides, trust: Trust, *, yes: bool
+    ) -> None:
         self.prompt = Prompt(values, yes=yes)
-        self.off, self.overrides = off or [], overrides or []
-        self.are_given = bool(values or off or overrides)
+        self.off, self.overrides, self.trust = off or [], overrides or [], trust
+        self.are_given = bool(values or off or overrides or trust)
         if self.are_given and not (yes or self.prompt.can_ask):
-            raise UsageError("--set, --skip and --override need --connect.")
+            raise UsageError("--set, --skip, --override and --trust need --connect.")
 
 
 @plugin.command()
@@ -71,9 +77,10 @@ def install(
     subfolder: Annotated[str, Option(metavar="PATH", help="Where in the source it is.")] = "",
     off: Skipped = None,
     overrides: Overrides = None,
+    trust: Trust = None,
 ) -> None:
     """Install a plugin, and show what it will run. Nothing runs until you connect it."""
-    choices = _Choices(values, off, overrides, yes=connect)
+    choices = _Choices(values, off, overrides, trust, yes=connect)
     result = ask(
         lambda hub: hub.plugins.fetch(source, ref, subfolder, Path.cwd(), warn, ask=not connect)
     )
@@ -139,7 +146,7 @@ def update(
     values: Values = None,
 ) -> None:
     """Fetch a plugin again. A connector whose command, address or variables changed asks anew."""
-    choices = _Choices(values, None, None, yes=connect)
+    choices = _Choices(values, None, None, None, yes=connect)
     cwd, asks = Path.cwd(), not connect
     if source:
         result = ask(
@@ -152,10 +159,14 @@ def update(
 
 @plugin.command("connect")
 def connect_(
-    name: Name, values: Values = None, off: Skipped = None, overrides: Overrides = None
+    name: Name,
+    values: Values = None,
+    off: Skipped = None,
+    overrides: Overrides = None,
+    trust: Trust = None,
 ) -> None:
     """Confirm a plugin: start its connectors and serve its skills. A terminal asks first."""
-    choices = _Choices(values, off, overrides, yes=not system.is_terminal(0))
+    choices = _Choices(values, off, overrides, trust, yes=not system.is_terminal(0))
     choices.prompt.until_unchanged(lambda: _connect(name, choices, turns_on=True))
 
 
@@ -234,12 +245,14 @@ def _follow_up(result: "InstallResult", choices: _Choices) -> None:
     say(f"This needs your confirmation. To confirm it, run: moorings plugin connect {name}")
 
 
-def _show(prompt: "ConnectPrompt") -> None:
+def _show(prompt: "ConnectPrompt", trust: Trust) -> None:
+    say(f"Its files are in {prompt.folder}")
     for server in prompt.servers:
         say(f"\nConnector {server.name}. {server.where}:")
         say(textwrap.indent(server.preview, "    "))
         if server.reach:
             say(f"  {server.reach}")
+        say(f"  {TRUST_WORDS[trust or server.trust]}")
         if server.before:
             say("  You last confirmed:\n" + textwrap.indent(server.before, "    "))
         if server.caution:
@@ -260,7 +273,7 @@ def _connect(name: str, choices: _Choices, *, turns_on: bool) -> None:
     from moorings.sources.plugins.model import Consent
 
     offer, prompt = ask(lambda hub: hub.plugins.prompt(name)), choices.prompt
-    _show(offer)
+    _show(offer, choices.trust)
     if not prompt.agrees("Connect now?"):
         return
     keys = {each.name: each.key for each in offer.servers}
@@ -270,7 +283,8 @@ def _connect(name: str, choices: _Choices, *, turns_on: bool) -> None:
     prompt.fill_in(each for each in offer.plan.inputs if each.key in needed)
     overrides = [*(each.key for each in offer.servers if each.overrides), *choices.overrides]
     skills = turns_on or offer.plugin.skills_on is not False
-    consent = Consent(offer.plan.digest, frozenset(off), frozenset(overrides), skills)
+    trust = dict.fromkeys(keys.values(), choices.trust) if choices.trust else {}
+    consent = Consent(offer.plan.digest, frozenset(off), frozenset(overrides), skills, trust)
     try:
         reports = ask(
             lambda hub: hub.plugins.connect(

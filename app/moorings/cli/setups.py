@@ -1,8 +1,9 @@
 """export, and what `import` does with an exported file."""
 
+import contextlib
 import os
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,12 +65,12 @@ def export(
 def import_setup(
     file: Path, picked: list[str] | None, prompt: Prompt, *, dry_run: bool, as_json: bool
 ) -> None:
-    write, typed = warn if as_json else say, set(prompt.answers)
+    write, answers, typed = warn if as_json else say, prompt.answers, set(prompt.answers)
     for key in (each for each in typed if "/" in each or "\\" in each):  # a path of the file's
         prompt.answers[key] = [seen_from(os.getcwd(), each) for each in prompt.answers[key]]
 
     def look() -> "SetupPreview":
-        return ask(lambda hub: hub.setups.preview(file, picked, prompt.answers))
+        return ask(lambda hub: hub.setups.preview(file, picked, answers))
 
     preview = look()
     _show(preview, picked, write)
@@ -77,27 +78,28 @@ def import_setup(
     agreed = agreed and prompt.agrees(
         "Let these run? If not, they are added switched off", err=True
     )
-    unfetched: dict[str, str] = {}
-    if agreed:
-        _ask_for([each for each in preview.inputs if each.kind != "variable"], prompt)
-        if fetching := preview.to_fetch:
-            step = each_step_once()
-            unfetched = ask(lambda hub: hub.setups.fetch(file, picked, prompt.answers, step))
-        before, preview = preview, look()
-        if fetching or (before.loosens, before.sends) != (preview.loosens, preview.sends):
-            _show(preview, picked, write, after=before)
-            agreed = prompt.agrees(
-                "Go on? If not, the new connectors are added switched off", err=True
-            )
-        _ask_for(list(preview.inputs) if agreed else [], prompt)
-    digest = preview.digest if agreed else None
-    result = ask(lambda hub: hub.setups.run(file, picked, prompt.answers, digest, dry_run))
+    with _discarded_on_failure() as fetched:
+        if agreed:
+            _ask_for([each for each in preview.inputs if each.kind != "variable"], prompt)
+            if preview.to_fetch:
+                step = each_step_once()
+                fetched |= ask(lambda h: h.setups.fetch(file, picked, answers, step))
+            before, preview = preview, look()
+            if fetched or (before.loosens, before.sends) != (preview.loosens, preview.sends):
+                _show(preview, picked, write, after=before)
+                agreed = prompt.agrees(
+                    "Go on? If not, the new connectors are added switched off", err=True
+                )
+            _ask_for(list(preview.inputs) if agreed else [], prompt)
+        digest = preview.digest if agreed else None
+        result = ask(lambda h: h.setups.run(file, picked, answers, digest, dry_run, fetched)
+        )
     for each in preview.inputs if result.servers or result.plugins else ():
         if each.secret and each.key in typed and "${" not in "".join(prompt.answers[each.key]):
             warn(f"Warning: the value of {each.key} may still be in your shell's history.")
     names = list(result.to_check)
     checks = ask(lambda hub: hub.setups.check(names, each_step_once())) if names else []
-    warnings = [*filter(None, unfetched.values()), *result.warnings]
+    warnings = [*filter(None, fetched.values()), *result.warnings]
     if as_json:
         print_json(fields_of(result, without="to_check") | {"warnings": warnings, "checks": checks})
     else:
@@ -109,6 +111,18 @@ def import_setup(
     if names:
         advise_restarts()
     raise typer.Exit(1 if result.failed else 0)
+
+
+@contextlib.contextmanager
+def _discarded_on_failure() -> Iterator[dict[str, str]]:
+    """For the plugins that get fetched. Ctrl+C counts as a failure."""
+    fetched: dict[str, str] = {}
+    try:
+        yield fetched
+    except BaseException:
+        if fetched:
+            ask(lambda hub: hub.setups.discard(fetched))
+        raise
 
 
 def _show(

@@ -82,6 +82,8 @@ def _connector(old: ServerSettings, new: ServerSettings) -> Iterator[str]:
         return
     if new.trusted and not old.trusted:
         yield "becomes trusted, so you are no longer asked before it changes something"
+    elif old.confirm_every_call and not new.confirm_every_call:
+        yield "no longer asks before the tools that it marks read-only"
     yield from _filter(old.tools, new.tools)
     yield from _marks(old.tools.marks, new.tools.marks)
     for kind in ("resources", "prompts"):

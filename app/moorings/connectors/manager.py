@@ -44,6 +44,7 @@ from moorings.settings.references import rename as rename_variables
 from moorings.settings.sharing import Sharing, set_sharing
 from moorings.settings.store import Mutation, RemovedServer, SettingsStore, check_name
 from moorings.settings.summary import SettingsChanged, summarize
+from moorings.settings.trust import TrustLevel, set_trust
 from moorings.state.connectors import ConnectorId, ConnectorStore, StoredConnector, new_id
 from moorings.tools.policies import Policies
 from moorings.tools.registry import Registry
@@ -286,6 +287,10 @@ class ConnectorManager:
     @command
     async def set_sharing(self, name: str, sharing: Sharing) -> None:
         await self.change_entry(name, lambda entry: set_sharing(entry, sharing))
+
+    @command
+    async def set_trust(self, name: str, level: TrustLevel) -> None:
+        await self.change_entry(name, lambda entry: set_trust(entry, level))
 
     async def set_sign_in_option(self, name: str, key: str, value: object) -> None:
         """Set one key of an entry's `oauth` section."""

@@ -17,7 +17,7 @@ from moorings.connections.state import NoAnswerError, ServerError
 from moorings.connectors.manager import ConnectorManager
 from moorings.connectors.model import ConnectorView
 from moorings.connectors.views import ConnectorViews
-from moorings.settings.model import ToolFilter
+from moorings.settings.model import ServerSettings, ToolFilter
 from moorings.settings.parsing import parse_server
 from moorings.tools.marks import MARK_OF, guess
 from moorings.tools.model import Effect, Preset, Tool
@@ -225,9 +225,9 @@ class ConnectorTools:
     @command
     async def changes(self, server: str | None) -> list[ChangeReport]:
         await self.discover(server)
-        changed = self.changed(server)
+        changed = [(t, self.pool.get(t.server).settings) for t in self.changed(server)]
         return await asyncio.to_thread(
-            lambda: [_describe(t, t.change) for t in changed if t.change]
+            lambda: [_describe(t, t.change, owner) for t, owner in changed if t.change]
         )
 
     @command
@@ -298,7 +298,7 @@ def _report(tool: Tool, connector: ConnectorView, denied: list[Denial]) -> ToolR
     )
 
 
-def _describe(tool: Tool, change: Change) -> ChangeReport:
+def _describe(tool: Tool, change: Change, server: ServerSettings) -> ChangeReport:
     return ChangeReport(
         id=change.id,
         name=tool.name,
@@ -308,7 +308,7 @@ def _describe(tool: Tool, change: Change) -> ChangeReport:
         held=tool.held,
         before=change.before,
         after=change.after,
-        warning=warning_for(change),
+        warning=warning_for(change, server),
         parts=parts_of(change),
     )
 

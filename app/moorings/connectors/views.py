@@ -140,5 +140,5 @@ def _origin(
         is_unmet = fault and (fault.cause, fault.remedy) == (Cause.CONSENT_REQUIRED, Remedy.SANDBOX)
         parts.append("asks for a sandbox" if is_unmet else "sandboxed")
     if not server.trusted:
-        parts.append("untrusted")
+        parts.append("asks before every call" if server.confirm_every_call else "untrusted")
     return " · ".join(parts)

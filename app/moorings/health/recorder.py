@@ -34,8 +34,9 @@ def call_entry(record: CallRecord, moment: float) -> NewEvent:
     fault, said = None, ""
     if outcome.cancelled:
         ending, message = EventOutcome.CANCELLED, "The caller cancelled it, or went away."
-    elif outcome.refused:
-        ending, message = EventOutcome.REFUSED, start_of(outcome)
+    elif refusal := outcome.refused:
+        ending = EventOutcome.DENIED if refusal.by_user else EventOutcome.REFUSED
+        message = refusal.for_user
     elif fault := outcome.blocked:
         ending, message, said = EventOutcome.ERROR, fault.message, start_of(outcome)
     elif fault := outcome.fault:

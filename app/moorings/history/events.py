@@ -119,7 +119,7 @@ def _conditions(wanted: EventFilter) -> tuple[list[str], list[Any]]:
         tests.append("e.id > ?")
         values.append(wanted.after)
     if wanted.failed:
-        tests.append("e.ending != 'ok'")
+        tests.append("e.ending != 'ok' AND e.ending != 'denied'")
     for word in storable(wanted.words).split()[:20]:
         tests.append(f"instr(lower({_SEARCHED} || ' ' || coalesce(x.said, '')), lower(?))")
         values.append(word)

@@ -24,7 +24,11 @@ class EventOutcome(StrEnum):
     ERROR = "error"  # the server answered, with an error
     NO_ANSWER = "no_answer"
     REFUSED = "refused"  # by Moorings: the server never saw it
+    DENIED = "denied"  # by the user, who was asked
     CANCELLED = "cancelled"
+
+
+NOT_ERRORS = (EventOutcome.OK, EventOutcome.DENIED, EventOutcome.CANCELLED)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Event:
 
     def as_json(self) -> JsonObject:
         moment = datetime.fromtimestamp(self.time).astimezone()
+        is_denied = self.ending is EventOutcome.DENIED  # scripts know that as `refused`
         return {
             "time": moment.isoformat(timespec="milliseconds"),
             "kind": self.kind.value,
@@ -62,9 +67,9 @@ class Event:
             "ok": self.ok,
             "ms": self.ms,
             "error": None if self.ok else self.said or self.message,
-            "outcome": self.ending.value,
+            "outcome": (EventOutcome.REFUSED if is_denied else self.ending).value,
             "status": self.status or None,
-            "cause": self.cause or None,
+            "cause": self.ending.value if is_denied else self.cause or None,
             "message": self.message or None,
         }
 

@@ -12,6 +12,7 @@ from itertools import accumulate
 from moorings.base.status import Cause, Status
 from moorings.history.capping import storable
 from moorings.history.model import (
+    NOT_ERRORS,
     Bar,
     BarStatus,
     Event,
@@ -83,7 +84,7 @@ class Rollups:
             totals = self._at(period, event.time, event.server)
             if event.kind is EventKind.CALL:
                 totals.calls += 1
-                totals.errors += event.ending not in (EventOutcome.OK, EventOutcome.CANCELLED)
+                totals.errors += event.ending not in NOT_ERRORS
             totals.passes += event.ok and bool(event.tool)
             totals.faults += bool(event.cause) and not Cause(event.cause).needs_user
             if place is not None:

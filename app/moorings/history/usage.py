@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from moorings.base.status import Status
 from moorings.history.capping import storable
+from moorings.history.model import NOT_ERRORS
 
 _IS_CRASH = "kind = 'state' AND status = '' AND server != '' AND ending != 'ok'"
 
@@ -37,7 +38,7 @@ def usage_of(connection: sqlite3.Connection, server: str) -> Usage:
         tuple(
             CallTotals(*row)
             for row in connection.execute(
-                f"""SELECT {column}, count(*), sum(ending NOT IN ('ok', 'cancelled')),
+                f"""SELECT {column}, count(*), sum(ending NOT IN {tuple(map(str, NOT_ERRORS))}),
                 avg(CASE WHEN ending IN ('ok', 'error') THEN ms END) FROM events
                 WHERE server = ? AND kind = 'call' GROUP BY 1 ORDER BY 2 DESC, 1""",
                 name,

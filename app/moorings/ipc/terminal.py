@@ -18,9 +18,11 @@ _ANSWERS = dict.fromkeys(("y", "yes"), Decision.ALLOW_ONCE) | {"always": Decisio
 
 def ask_at_the_terminal(hub: Hub) -> None:
     async def ask(approval: ApprovalRequest) -> None:
+        why, answers = f"is untrusted, and {approval.tool} may change things", "yes, always, No"
+        if approval.every_call:
+            why, answers = f"asks before every call, and this one is to {approval.tool}", "yes, No"
         question = (
-            f"“{approval.server}” is untrusted, and {approval.tool} may change things.\n"
-            f"{visible_json(approval.arguments)}\nRun it? [yes, always, No] "
+            f"“{approval.server}” {why}.\n{visible_json(approval.arguments)}\nRun it? [{answers}] "
         )
         print(visible(question), end="", file=sys.stderr, flush=True)
         decision = _ANSWERS.get((await _read_line()).strip().lower(), Decision.DENY)

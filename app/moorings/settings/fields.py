@@ -20,6 +20,7 @@ _FALSE = ("false", "0", "no", "off")
 _GUARDS = {
     *("enabled", "trust", "tools", "include", "exclude", "destructive", "marks", "record"),
     *("moorings", "apps", "projects", "only", "without", "read_only", "skills", "sandbox"),
+    "confirm_every_call",
 }
 
 

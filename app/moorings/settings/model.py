@@ -99,7 +99,7 @@ def _toolsets(fields: Fields, key: str) -> tuple[str, ...]:
     return tuple(each if each.startswith("mcp-") else f"mcp-{each}" for each in names)
 
 
-def _read_only(fields: Fields, key: str) -> bool:
+def _flag_or_on(fields: Fields, key: str) -> bool:
     if (found := as_flag(fields.get(key))) is None:
         fields.warn(f"{fields.label(key)} should be true or false. It counts as true.", key)
     return found is not False
@@ -402,6 +402,9 @@ class ServerSettings:
     trusted: bool = setting(True, _trusted, key="trust", shown="`full`")
     """`untrusted` [asks you](trust.md) before each tool that is not marked read-only. An unknown
     word counts as `untrusted`"""
+    confirm_every_call: bool = setting(False, _flag_or_on)
+    """`true` makes it untrusted, and [asks you](trust.md#ask-before-every-call) before read-only
+    tools too. An unknown word counts as `true`"""
     share: Literal["all", "per_client"] = setting("all", reconnects=True, title="sharing")
     "`per_client` marks a server that needs a copy for each app. `${workspaceFolder}` implies it"
     tools: ToolFilter = setting(ToolFilter())
@@ -480,7 +483,7 @@ class Scope:
     "The only toolsets in this [scope](scopes.md). New connectors do not reach it"
     without: tuple[str, ...] = setting((), _toolsets)
     "Toolsets that are left out. It wins over `only`"
-    read_only: bool = setting(False, _read_only)
+    read_only: bool = setting(False, _flag_or_on)
     "Only tools that are known to be read-only. An unknown word counts as `true`"
     tools: Mapping[str, Switches] = setting({})
     skills: Switches = setting(Switches())

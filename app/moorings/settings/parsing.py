@@ -103,6 +103,7 @@ def parse_server(
         endpoint=endpoint,
         keepalive_interval=max(server.keepalive_interval, MIN_KEEPALIVE_SECONDS),
         share="per_client" if needs_project(entry or {}) else server.share,
+        trusted=server.trusted and not server.confirm_every_call,
         entry=entry or {},
         line=line,
         error=next(iter(fields.errors), None),

@@ -89,7 +89,10 @@ def _entry(old: Any, new: Any) -> Iterator[str]:
     if "enabled" in keys and (is_on := _read(new).enabled) != _read(old).enabled:
         keys.remove("enabled")
         yield "turned on {}" if is_on else "turned off {}"
-    if keys == ["trust"]:
+    if "confirm_every_call" in keys and {*keys} <= {"confirm_every_call", "trust"}:
+        verb = "started" if _read(new).confirm_every_call else "stopped"
+        yield f"{verb} asking before every call to {{}}"
+    elif keys == ["trust"]:
         yield "trusted {}" if _read(new).trusted else "stopped trusting {}"
     elif keys == ["tools"] and (switched := _switched(dig(old, "tools"), dig(new, "tools"))):
         yield switched

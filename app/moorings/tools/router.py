@@ -49,7 +49,7 @@ class CallOutcome:
     result: JsonObject | None = None
     error: JsonObject | None = None
     fault: Fault | None = None
-    refused: bool = False  # by us: the server never saw the call
+    refused: checks.Refusal | None = None  # by us: the server never saw the call
     cancelled: bool = False
     blocked: Fault | None = None  # it failed because its sandbox refused a host
 
@@ -90,7 +90,8 @@ class OwnTools(Protocol):
 
 
 class _RefusedError(Exception):
-    """The text is for the model that called."""
+    def __init__(self, refusal: checks.Refusal) -> None:
+        self.refusal = refusal
 
 
 class Router:
@@ -127,9 +128,9 @@ class Router:
             began, admitted = time.monotonic(), True  # the user's time is not the server's
             outcome = CallOutcome(result=await self._send(tool, call, grant))
             result = outcome.result
-        except _RefusedError as refusal:
-            result = error_result(str(refusal))
-            outcome, began = CallOutcome(result, refused=True), time.monotonic()
+        except _RefusedError as error:
+            result = error_result(error.refusal.for_model)
+            outcome, began = CallOutcome(result, refused=error.refusal), time.monotonic()
         except asyncio.CancelledError:
             ms = (time.monotonic() - began) * 1000 if admitted else 0
             self._events.publish(CallRecord(call, tool, CallOutcome(cancelled=True), ms))
@@ -209,12 +210,10 @@ class Router:
         """Judge a call by the settings and tools of this moment."""
         connection, tool = self._pool.find(known.server), self._registry.find(call.name)
         if connection is None or tool is None or tool.server != known.server:
-            raise _RefusedError(f"{call.name} was not run: it is no longer offered.")
+            raise _RefusedError(checks.not_offered(known))
         for denial in self._policies.denials(call.caller, tool):
-            raise _RefusedError(
-                denial.refusal or f"{call.name} was not run: it is no longer offered."
-            )
-        if refusal := checks.refusal(connection.settings, tool, call.arguments) or call.mistake:
+            raise _RefusedError(checks.not_offered(tool, denial))
+        if refusal := checks.refusal(connection.settings, tool, call.arguments, call.mistake):
             raise _RefusedError(refusal)
         return connection.settings, tool
 

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from moorings.base.visible_text import visible_line
 from moorings.secrets.spotting import looks_secret
-from moorings.settings.model import UNCONFINED
+from moorings.settings.model import UNCONFINED, ServerSettings
 from moorings.settings.parsing import parse_server
 from moorings.settings.references import referenced
+from moorings.settings.trust import trust_of
 from moorings.setup.inputs import Answers, Input
 from moorings.sources.plugins.entries import default_of, for_people, is_agreed, preview
 from moorings.sources.plugins.formats.servers import is_loopback
@@ -29,7 +30,7 @@ _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
 def offer(
-    plugin: InstalledPlugin, server: PluginServer, name: str, others: list[str]
+    plugin: InstalledPlugin, server: PluginServer, settings: ServerSettings, others: list[str]
 ) -> OfferedServer:
     """`others` are the names of all other connectors."""
     record = plugin.record.servers.get(server.key)
@@ -37,7 +38,7 @@ def offer(
     shown, is_local = preview(plugin, server), server.transport == "stdio"
     return OfferedServer(
         key=server.key,
-        name=name,
+        name=settings.name,
         where="Runs on this computer" if is_local else _destination(server),
         preview=shown,
         inputs=tuple(key for key in plugin.manifest.inputs if key in server.input_keys),
@@ -47,6 +48,7 @@ def offer(
         overrides=bool(record and record.overrides),
         caution=caution(server, shown),
         reach=reach_of(record.options.get("sandbox") if record else None) if is_local else "",
+        trust=trust_of(settings),
     )
 
 

@@ -12,6 +12,7 @@ from moorings.connectors.secrets import SecretManager, SecretUse, SecretUseKind
 from moorings.settings.model import Settings
 from moorings.settings.parsing import parse_server
 from moorings.settings.references import referenced
+from moorings.settings.trust import set_trust
 from moorings.settings.variables import Variables
 from moorings.setup.inputs import Answers, Input
 from moorings.setup.plan import Plan, apply
@@ -92,8 +93,8 @@ class InstalledPlugins:
         servers = self.servers
         plugin, view = self.get(name), servers.views[name]
         offered = [
-            offer(plugin, servers.owners[each][1], each, servers.other_names(each))
-            for each in view.connectors
+            offer(plugin, servers.owners[each.name][1], each, servers.other_names(each.name))
+            for each in servers.servers_of(name)
         ]
         await until_complete(self._variables.environment)
         inputs = plugin.manifest.inputs.values()
@@ -104,7 +105,8 @@ class InstalledPlugins:
         wanted = tuple(as_asked(plugin, each, sources) for each in inputs if each.key in needed)
         shown = "\n".join(each.preview for each in offered)
         write = partial(self._agree, plugin, consent, wanted, on_stored)
-        return ConnectPrompt(view, tuple(offered), Plan(name, shown, view.revision, write, wanted))
+        plan = Plan(name, shown, view.revision, write, wanted)
+        return ConnectPrompt(view, tuple(offered), plan, plugin.root)
 
     async def _agree(
         self,
@@ -130,6 +132,8 @@ class InstalledPlugins:
             for server in plugin.manifest.servers:
                 name = names[plugin.name, server.key]
                 kept = record.servers.setdefault(server.key, ServerRecord(name))
+                if level := consent.trust.get(server.key):  # in one write, so no call slips by
+                    change_options(plugin, server, name, record, partial(set_trust, level=level))
                 kept.overrides = server.key in consent.overrides - consent.off
                 if server.key in consent.off:
                     kept.options["enabled"] = False
@@ -151,7 +155,7 @@ class InstalledPlugins:
         if plugin.damage:
             raise MooringsError(f"“{name}” is damaged. {plugin.damage} Update it to repair it.")
         keys = [server.key for server in plugin.manifest.servers]
-        if unknown := (consent.off | consent.overrides).difference(keys):
+        if unknown := consent.off.union(consent.overrides, consent.trust).difference(keys):
             has = f"It has: {', '.join(keys)}." if keys else "It has none."
             raise UsageError(f"“{name}” has no server named “{min(unknown)}”. {has}")
         unneeded = plugin.manifest.inputs.keys() - {each.key for each in plan.inputs}

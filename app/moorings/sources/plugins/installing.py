@@ -7,6 +7,7 @@ from functools import partial
 
 from moorings.base.commands import Say
 from moorings.base.files import move
+from moorings.settings.parsing import parse_server
 from moorings.sources.plugins.locations import Source
 from moorings.sources.plugins.model import Manifest, NameTakenError, PluginError
 from moorings.sources.plugins.plugin_servers import free_name
@@ -99,7 +100,7 @@ def _inherit(record: PluginRecord, old: PluginRecord, manifest: Manifest) -> Non
     record.skills_off = old.skills_off  # even one that is gone for now, in case it comes back
     if _same_origin(old.source, record.source):
         # A skill steers a model as a tool's description does, so it is held with the tools.
-        is_wary = any(each.options.get("trust") == "untrusted" for each in old.servers.values())
+        is_wary = not all(parse_server("", each.options).trusted for each in old.servers.values())
         record.skills = old.skills if manifest.skills and not (is_wary and old.skills) else None
         return
     for server in record.servers.values():  # the same command may be somebody else's code now

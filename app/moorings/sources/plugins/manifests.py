@@ -148,7 +148,7 @@ def _declared(
 def _hermes_alone(root: Path, file: str) -> Manifest:
     document = read_yaml(root, file)
     name = required_name(document, file)
-    portable, problems = agent_plugins.read_servers(root)
+    portable, problems, left_out = agent_plugins.read_servers(root)
     skills, skill_problems = read_skills(name, root, skill_folders(root / "skills"))
     manifest = Manifest(
         name,
@@ -158,5 +158,6 @@ def _hermes_alone(root: Path, file: str) -> Manifest:
         inputs=agent_plugins.inputs_of(portable),
         skills=skills,
         problems=(*problems, *skill_problems),
+        left_out=left_out,
     )
     return app_plugins.with_claude_servers(root, manifest)

@@ -11,6 +11,7 @@ from moorings.base.errors import MooringsError, UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.base.phrases import counted, joined
 from moorings.settings.model import ServerSettings, TransportKind
+from moorings.settings.trust import TrustLevel
 from moorings.setup.inputs import Input
 from moorings.setup.plan import Plan
 
@@ -155,6 +156,7 @@ class Manifest:
     skills: tuple[Skill, ...] = ()
     unused: tuple[str, ...] = ()  # sentences on the parts that Moorings has no use for
     problems: tuple[str, ...] = ()  # sentences on what is wrong with it, and was left out
+    left_out: tuple[str, ...] = ()  # the keys of the servers that `problems` are about
 
 
 def contents_of(servers: int, skills: Sequence[Skill]) -> str:
@@ -241,6 +243,7 @@ class OfferedServer:
     overrides: bool = False
     caution: str = ""
     reach: str = ""  # the files and hosts that a local one will have
+    trust: TrustLevel = "full"
 
 
 @dataclass(frozen=True)
@@ -250,6 +253,7 @@ class ConnectPrompt:
     plugin: Plugin
     servers: tuple[OfferedServer, ...]
     plan: Plan[None]
+    folder: Path  # the copy that would run
 
 
 @dataclass(frozen=True)
@@ -260,6 +264,7 @@ class Consent:
     off: frozenset[str] = frozenset()
     overrides: frozenset[str] = frozenset()
     skills: bool = True
+    trust: Mapping[str, TrustLevel] = field(default_factory=dict)  # the others keep theirs
 
 
 @dataclass(frozen=True)

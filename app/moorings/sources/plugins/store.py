@@ -67,6 +67,10 @@ class PluginRecord:
     listing: Listing | None = None  # if it came from a marketplace
     removed: bool = False  # it stays, unused, for as long as Undo does
 
+    @property
+    def was_confirmed(self) -> bool:
+        return self.skills is not None or any(each.agreed for each in self.servers.values())
+
 
 Records = dict[str, PluginRecord]
 

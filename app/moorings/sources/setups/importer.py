@@ -127,6 +127,15 @@ class SetupImporter:
         return outcomes
 
     @command
+    async def discard(self, fetched: Mapping[str, str]) -> None:
+        """Delete what `fetch` installed to be looked at, unless it has been confirmed since."""
+        for name in (name for name, failure in fetched.items() if not failure):
+            plugin = self.plugins.installed.servers.plugins.get(name)
+            if plugin and not plugin.record.was_confirmed:
+                with undo.recording():  # of its own, or the import would lose its Undo
+                    await self.plugins.delete(name)
+
+    @command
     async def run(
         self,
         file: Path,
@@ -134,8 +143,12 @@ class SetupImporter:
         answers: Answers,
         agreed_digest: str | None,
         dry_run: bool = False,
+        fetched: Mapping[str, str] | None = None,
     ) -> SetupResult:
-        """With no digest, new connectors are written switched off, and all else is left alone."""
+        """With no digest, new connectors are written switched off, and all else is left alone.
+
+        Of the plugins that were `fetched`, those that are declined or no longer picked go again.
+        """
         work = await self._work(file, picked, answers, agreed=dry_run or agreed_digest is not None)
         if agreed_digest not in (None, work.preview.digest):
             raise ChangedError.of(file.name)
@@ -161,6 +174,8 @@ class SetupImporter:
                 failed += [] if isinstance(error, UsageError) else [plugin.name]
         if connected:
             undo.rule_out()
+        wanted = {each.name for each in work.plugins}
+        await self.discard({k: why for k, why in (fetched or {}).items() if k not in wanted})
         brought = [name for each in connected for name in each.here.values()]
         return SetupResult(
             servers=changed,

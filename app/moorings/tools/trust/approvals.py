@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from moorings.base.commands import command
-from moorings.base.errors import NotFoundError
+from moorings.base.errors import NotFoundError, UsageError
 from moorings.base.events import Changed, EventBus
 from moorings.base.jsontypes import JsonObject
 from moorings.base.tasks import Tasks
@@ -48,6 +48,7 @@ class ApprovalRequest:
     effect: Effect
     arguments: JsonObject
     seconds: float = field(repr=False)
+    every_call: bool = False  # its connector asks each time, so “always” is no answer
     asked_at: float = field(default_factory=time.time)
     # Random, so that an id from an old list can never answer a newer request.
     id: str = field(default_factory=lambda: secrets.token_hex(4))
@@ -129,6 +130,11 @@ class Approvals:
                 "or have run out of time."
             )
         if decision is Decision.ALLOW_ALWAYS:
+            if answered.approval.every_call:
+                raise UsageError(
+                    f"“{answered.approval.server}” is set to ask before every call, so a call "
+                    "can only be allowed once."
+                )
             await self.grants.add(answered.grant)
             for each in self._open():
                 if each.grant == answered.grant:

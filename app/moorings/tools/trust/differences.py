@@ -10,6 +10,7 @@ from typing import Any
 
 from moorings.base.jsontypes import JsonObject
 from moorings.base.visible_text import visible
+from moorings.settings.model import ServerSettings
 from moorings.tools.definitions import effect_of
 from moorings.tools.model import Effect
 from moorings.tools.trust.changes import WATCHED, Change
@@ -43,12 +44,13 @@ def parts_of(change: Change) -> list[DiffPart]:
     return parts
 
 
-def warning_for(change: Change) -> str:
+def warning_for(change: Change, server: ServerSettings) -> str:
     """The one change that widens what a server can do unasked."""
     was_reading = change.before is not None and _reads(change.before)
     if _reads(change.after) and not was_reading:
         claim = "says" if change.is_new else "now says"
-        return f"It {claim} that it is read-only, so its calls need no approval."
+        effect = "" if server.confirm_every_call else ", so its calls need no approval"
+        return f"It {claim} that it is read-only{effect}."
     return "It no longer says that it is read-only." if was_reading > _reads(change.after) else ""
 
 

@@ -116,7 +116,10 @@ class Details(QFrame):
             self._note.say("" if exchange else self._why_not_kept(event))
             exchange = exchange or CallPayload(None, None)
             self._request.say(_pretty(exchange.request))
-            self._result.say(_pretty(exchange.result))
+            # With no server's answer, the result is only what Moorings told the model.
+            self._result.say(
+                "" if event.ending is EventOutcome.DENIED else _pretty(exchange.result)
+            )
             self._log.say("\n".join(lines))
 
     def _why_not_kept(self, event: Event) -> str:

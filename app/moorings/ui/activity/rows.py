@@ -24,6 +24,7 @@ _ENDINGS = {
     EventOutcome.ERROR: Badge("Error", Tone.BAD, "mdi6.close-thick"),
     EventOutcome.NO_ANSWER: Badge("No answer", Tone.BAD, "mdi6.close-thick"),
     EventOutcome.REFUSED: Badge("Refused", Tone.WARNING, "mdi6.hand-back-left"),
+    EventOutcome.DENIED: Badge("Denied", Tone.NEUTRAL, "mdi6.hand-back-left"),
     EventOutcome.CANCELLED: Badge("Cancelled", Tone.NEUTRAL, "mdi6.stop"),
 }
 _PASSED = Badge("Passed", Tone.GOOD, "mdi6.check-bold")

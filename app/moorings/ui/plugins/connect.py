@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -27,6 +28,7 @@ from moorings.ui.dialogs.sandbox import choose_sandbox
 from moorings.ui.plugins.skills import InstalledSkills, SkillList
 from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
+from moorings.ui.trust.level import TrustRows
 from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.cards import Card, SettingRow
@@ -38,7 +40,7 @@ from moorings.ui.widgets.layouts import STRETCH, column, holder, row
 from moorings.ui.widgets.marks import Avatar, Glyph, Pill
 from moorings.ui.widgets.painting import Badge, Mark
 from moorings.ui.widgets.switch import Switch
-from moorings.ui.wording import REMEDIES, STATUSES, counted, sentence
+from moorings.ui.wording import REMEDIES, STATUSES, counted, sentence, without_home
 
 _READY = Badge("Ready", Tone.GOOD, "mdi6.check-bold")
 _IN_THE_FORM = (Remedy.EDIT, Remedy.EDIT_FILE, Remedy.CONNECT_PLUGIN)
@@ -80,7 +82,7 @@ class ConnectPluginDialog(Dialog):
             self.body.addWidget(KeyringNotice(self._client))
         self._skills = SkillsConsentCard(context, plugin) if plugin.skills else None
         self._offers: list[ConsentCard] = [*self._servers, *filter(None, [self._skills])]
-        self._fill(shared)
+        self._fill(shared, prompt.folder)
         self._show_form()
         self._client.changed.connect(self._display)
         gap = self._first_gap()
@@ -103,8 +105,11 @@ class ConnectPluginDialog(Dialog):
         gaps = (each.first_gap for each in self._forms if each.isVisibleTo(self))
         return next(filter(None, gaps), None)
 
-    def _fill(self, shared: InputForm) -> None:
-        self._form_only: list[QWidget] = []
+    def _fill(self, shared: InputForm, folder: Path) -> None:
+        source = ElidedLabel(f"From {without_home(self._plugin.source)}", Type.SMALL, "muted")
+        files = Button("Show its files", lambda: self._context.open_file(folder), small=True)
+        self._form_only: list[QWidget] = [holder(row(source, files, gap=12, grow=source))]
+        self.body.addWidget(self._form_only[0])
         cards: list[QWidget] = list(self._offers)
         if shared.fields:
             self._form_only.append(Card(column(shared, margins=(16, 14, 16, 14))))
@@ -139,6 +144,7 @@ class ConnectPluginDialog(Dialog):
             frozenset(each.server.key for each in self._servers if not each.switch.isChecked()),
             frozenset(each.server.key for each in self._servers if each.override.isChecked()),
             self._skills is None or self._skills.switch.isChecked(),
+            {e.server.key: e.trust.level for e in self._servers if e.trust.level != e.server.trust},
         )
 
     async def _agree(self) -> None:
@@ -297,6 +303,9 @@ class ServerConsentCard(ConsentCard):
             confine = Button(REMEDIES[Remedy.SANDBOX], lambda: on_confine(self), small=True)
             confine.setAccessibleName(f"Sandbox for {server.name}")
             details.append(holder(row(self.reach, confine, gap=12, grow=self.reach)))
+        self.trust = TrustRows()
+        self.trust.display(server.trust)
+        details.append(self.trust)
         if server.caution:
             details.append(note(server.caution, Tone.WARNING))
         if server.clash:

@@ -34,7 +34,6 @@ from moorings.ui.widgets.pickers import pick_file
 from moorings.ui.wording import STATUSES, sentence, without_home
 
 if TYPE_CHECKING:
-    from moorings.hub.hub import Hub
     from moorings.sources.setups.importer import SetupItem, SetupPreview, SetupResult
 
 _STATES = {"new": "New {}", "changed": "A {} that you have, with other settings"}
@@ -89,17 +88,12 @@ class SetupDialog(Dialog):
             self._attempt(self._import(), "Importing…")
 
     def reject(self) -> None:
-        """A plugin that was fetched only to be looked at goes again."""
-        if self.cancel.isEnabled():
-            self._drop([name for name, error in self._fetched.items() if not error])
+        if self.cancel.isEnabled() and (fetched := self._fetched):
+            self._context.client.send(lambda hub: hub.setups.discard(fetched))
         super().reject()
 
     def _attempt(self, work: Coroutine[Any, Any, None], doing: str, stay: bool = False) -> None:
         self._context.client.start(self.attempt(work, doing, stay=stay))
-
-    def _drop(self, plugins: list[str]) -> None:
-        for name in plugins:
-            self._context.client.send(partial(_delete_plugin, name))
 
     @property
     def _picked(self) -> list[str] | None:
@@ -210,26 +204,17 @@ class SetupDialog(Dialog):
 
     async def _import(self) -> None:
         assert self._preview
-        file, picked, answers, digest = (
-            self._file,
-            self._picked,
-            self._answers,
-            self._preview.digest,
-        )
+        file, picked, answers, fetched = self._file, self._picked, self._answers, self._fetched
+        digest = self._preview.digest
         try:
             result = await self._context.client.do(
-                lambda hub: hub.setups.run(file, picked, answers, digest), f"Imported {file.name}"
+                lambda hub: hub.setups.run(file, picked, answers, digest, fetched=fetched),
+                f"Imported {file.name}",
             )
         except ChangedError:
             await self._load()
             raise
-        fetched = (name for name, error in self._fetched.items() if not error)
-        self._drop([e for e in fetched if picked is not None and f"plugin:{e}" not in picked])
         ResultsDialog(self._context, result)
-
-
-async def _delete_plugin(name: str, hub: Hub) -> None:
-    await hub.plugins.delete(name)
 
 
 class ResultsDialog(Dialog):

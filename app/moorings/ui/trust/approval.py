@@ -1,5 +1,6 @@
 """Ask about each call that waits for the user, one at a time."""
 
+from moorings.ui.widgets.painting import Badge
 import time
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -41,6 +42,8 @@ class ApprovalDialog(Dialog):
             connector.title if connector else approval.server,
         )
         about = f"The connector “{server}” is untrusted, so the call waits for you."
+        if approval.every_call:
+            about = f"You chose to be asked before every call to “{server}”."
         super().__init__(context.window, f"Allow this call from {app}?", about, "Allow once")
         self.approval = approval
         self.is_answering = False
@@ -58,7 +61,7 @@ class ApprovalDialog(Dialog):
         self.cancel.set_label("Deny")
 
         name = ElidedLabel(visible_name(approval.tool), Type.CODE_NAME)
-        heading = row(name, Pill(EFFECTS[approval.effect]), STRETCH)
+        heading = row(name, Pill(EFFECTS.get(approval.effect, Badge("Marked read-only"))), STRETCH)
         described = Excerpt(visible(approval.description), 140)
         self.body.addWidget(Card(column(heading, described, gap=4, margins=(14, 12, 14, 12))))
         label = "Arguments (scroll to see them all)" if lines > _MOST_LINES else "Arguments"
@@ -66,10 +69,13 @@ class ApprovalDialog(Dialog):
         self.body.addWidget(
             labelled(label, self._arguments, "" if shown == approval.arguments else cut)
         )
-        scope = f"“Always allow” covers only this tool, called from {app}, with any arguments."
-        self.body.addWidget(Paragraph(scope, Type.SMALL, "muted"))
         self.footer.insertWidget(0, self._left)
         self.footer.insertWidget(self.footer.count() - 1, self._always)
+        if approval.every_call:
+            self._always.hide()
+        else:
+            scope = f"“Always allow” covers only this tool, called from {app}, with any arguments."
+            self.body.addWidget(Paragraph(scope, Type.SMALL, "muted"))
 
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(lambda: self._arm(True))

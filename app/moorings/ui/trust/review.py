@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QApplication, QFrame
 
 from moorings.base.visible_text import visible_name
 from moorings.connectors.model import ConnectorView
@@ -21,6 +22,7 @@ from moorings.ui.widgets.fields import TextBox
 from moorings.ui.widgets.labels import ElidedLabel
 from moorings.ui.widgets.layouts import row
 from moorings.ui.widgets.marks import Glyph
+from moorings.ui.widgets.painting import Look
 from moorings.ui.wording import counted
 
 _SIGNS = {DiffMark.REMOVED: "\N{MINUS SIGN} ", DiffMark.ADDED: "+ "}
@@ -83,27 +85,69 @@ class ReviewDialog(Dialog):
         title = f"{counted(len(changes), 'change')} in {connector.title}"
         super().__init__(context.window, title, about, verb, width=660)
         self._client = context.client
-        self._ids = [change.id for change, _ in changes]
+        self._server = connector.settings
+        self._changes = changes
+        self._place: int | None = None  # of the one that is shown, once they come one at a time
         self.cancel.set_label("Not now")
+        self._one_by_one = Button("One at a time", self._go_on, Look.QUIET)
+        self._count = ElidedLabel("", Type.SMALL, "muted")
+        self._skip = Button("Skip", self._go_on)
+        self.footer.insertWidget(0, self._one_by_one)
+        self.footer.insertWidget(1, self._count)
+        self.footer.insertWidget(self.footer.count() - 1, self._skip)
+        self._one_by_one.setVisible(len(changes) > 1)
+        self._skip.hide()
         self._page = TextBox("What changed")
         self._page.make_read_only()
         self._page.setCursorWidth(0)
         self._page.document().setDocumentMargin(px(8))
-        self._cursor = QTextCursor(self._page.document())
-        self._cursor.beginEditBlock()
-        for change, parts in changes:
-            self._write_change(change, parts)
-        self._cursor.deletePreviousChar()
-        self._cursor.endEditBlock()
-        self._page.moveCursor(QTextCursor.MoveOperation.Start)
+        self._write_page()
         lines = sum(1 + len(line) // 80 for line in self._page.toPlainText().split("\n"))
         self._page.show_lines(min(lines + 2, _MOST_LINES))
         self.body.addWidget(self._page)
         self.present(self._page)
 
     def submit(self) -> None:
-        ids = self._ids
-        self._client.start(self.attempt(self._client.do(lambda hub: hub.tools.accept(ids))))
+        self._client.start(self._accept([change.id for change, _ in self._shown]))
+
+    @property
+    def _shown(self) -> Sequence[tuple[Change, list[DiffPart]]]:
+        return self._changes if self._place is None else [self._changes[self._place]]
+
+    async def _accept(self, ids: list[str]) -> None:
+        is_one_of_many = self._place is not None
+        self._skip.setEnabled(False)
+        await self.attempt(self._client.do(lambda hub: hub.tools.accept(ids)), stay=is_one_of_many)
+        if is_one_of_many:
+            self._skip.setEnabled(True)
+            if self.error.isHidden():
+                self._go_on()
+
+    def _go_on(self) -> None:
+        self._place = 0 if self._place is None else self._place + 1
+        if self._place == len(self._changes):
+            self.accept()
+            return
+        self._write_page()
+        self._page.setFocus()
+        self._count.setText(f"{self._place + 1:,} of {len(self._changes):,}")
+        self.error.hide()
+        self._one_by_one.hide()
+        self._skip.show()
+        self.confirm.set_label("Accept")
+        self.confirm.setEnabled(False)  # or a double click would accept this one unread
+        wait = QApplication.doubleClickInterval()
+        QTimer.singleShot(wait, self, lambda: self.confirm.setEnabled(True))
+
+    def _write_page(self) -> None:
+        self._page.clear()
+        self._cursor = QTextCursor(self._page.document())
+        self._cursor.beginEditBlock()
+        for change, parts in self._shown:
+            self._write_change(change, parts)
+        self._cursor.deletePreviousChar()
+        self._cursor.endEditBlock()
+        self._page.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _write_change(self, change: Change, parts: list[DiffPart]) -> None:
         c = colors()
@@ -111,7 +155,7 @@ class ReviewDialog(Dialog):
             self._leave_space(20)
         self._write(visible_name(change.tool), Type.CODE_NAME, c.text)
         self._write("  is new\n" if change.is_new else "  has changed\n", Type.SMALL, c.muted)
-        if warning := warning_for(change):
+        if warning := warning_for(change, self._server):
             self._leave_space(4)
             self._write(f"{warning}\n", Type.STRONG, c.warning)
         for part in parts:

@@ -55,7 +55,7 @@ def read(root: Path) -> Manifest:
     if not isinstance(document.get("extensions", {}), dict):
         notes.append(f"“extensions” in {MANIFEST} is not a map, so it is ignored.")
     extras = section(document, "extensions", _HERMES, "servers")
-    found, server_problems = read_servers(root)
+    found, server_problems, left_out = read_servers(root)
     skills, skill_problems = read_skills(document["name"], root, skill_folders(root / "skills"))
     return Manifest(
         document["name"],
@@ -66,17 +66,20 @@ def read(root: Path) -> Manifest:
         skills=skills,
         unused=_unused(root, section(document, "extensions"), extras),
         problems=(*server_problems, *skill_problems, *notes[:10]),
+        left_out=left_out,
     )
 
 
-def read_servers(root: Path) -> tuple[tuple[PluginServer, ...], tuple[str, ...]]:
+def read_servers(root: Path) -> servers.ServersRead:
     if not (root / SERVERS).exists():
-        return (), ()
+        return servers.ServersRead()
     document = read_object(root, SERVERS) if (root / SERVERS).is_file() else {}
     if document.get("$schema") != (schema := f"{SCHEMAS}{_VERSION}/mcp.schema.json"):
-        return (), (f"{SERVERS} is ignored because its “$schema” is not {schema}.",)
+        problem = f"{SERVERS} is ignored because its “$schema” is not {schema}."
+        return servers.ServersRead(problems=(problem,))
     if document.keys() != {"$schema", "mcpServers"} or not isinstance(document["mcpServers"], dict):
-        return (), (f"{SERVERS} is ignored: it may hold only “$schema” and a map “mcpServers”.",)
+        problem = f"{SERVERS} is ignored: it may hold only “$schema” and a map “mcpServers”."
+        return servers.ServersRead(problems=(problem,))
     return servers.read_each(root, document["mcpServers"], _server)
 
 

@@ -162,7 +162,7 @@ def read(
     entries, skipped = server_entries(
         root, usual + named if layout.adds_to_usual else named or usual
     )
-    servers, server_problems = reader.read_all(entries)
+    servers, server_problems, left_out = reader.read_all(entries)
 
     is_whole = bool(listing and (listing.shares_folder or added.get("strict") is False))
     adds_to_usual = layout.adds_to_usual and not (is_whole and "skills" in added)
@@ -193,6 +193,7 @@ def read(
             *skill_problems,
             *command_problems,
         ),
+        left_out=left_out,
     )
 
 
@@ -202,13 +203,14 @@ def with_claude_servers(root: Path, manifest: Manifest) -> Manifest:
     entries, _ = server_entries(
         root, [each for each in CLAUDE.server_files if (root / each).exists()]
     )
-    found, problems = reader.read_all(entries)
+    found, problems, left_out = reader.read_all(entries)
     return replace(
         manifest,
         servers=tuple({server.key: server for server in (*found, *manifest.servers)}.values()),
         inputs={**manifest.inputs, **reader.inputs},
         unused=(*manifest.unused, *reader.notes),
         problems=(*manifest.problems, *problems),
+        left_out=(*manifest.left_out, *left_out),
     )
 
 

@@ -111,16 +111,16 @@ class ServerReader:
     asks_for_blanks: bool = False  # a variable that it leaves empty may be given a value
     notes: list[str] = field(default_factory=list)
 
-    def read_all(self, entries: JsonObject) -> tuple[tuple[PluginServer, ...], tuple[str, ...]]:
-        found, problems = servers.read_each(self.root, entries, self._server)
+    def read_all(self, entries: JsonObject) -> servers.ServersRead:
+        found = servers.read_each(self.root, entries, self._server)
         declared = set(self.inputs)
-        for slot in (slot for server in found for slot in server.slots()):
+        for slot in (slot for server in found.usable for slot in server.slots()):
             if slot.kind == "input" and slot.key not in declared:
                 earlier = self.inputs.get(slot.key)
                 required = slot.fallback is None or bool(earlier and earlier.required)
                 secret = has_secret_name(slot.key)
                 self.inputs[slot.key] = Input(slot.key, slot.key, "variable", required, secret)
-        return found, problems
+        return found
 
     def _server(self, key: str, given: JsonObject) -> PluginServer:
         raw = copy.deepcopy(given)

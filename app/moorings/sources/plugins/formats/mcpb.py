@@ -52,7 +52,7 @@ def read(root: Path, platform: str = system.name) -> Manifest:
     name = required_name(document, MANIFEST)
     _check_platform(section(document, "compatibility").get("platforms"), platform)
     options = read_options(section(document, "user_config"))
-    found, server_problems = servers.read_each(
+    found, server_problems, left_out = servers.read_each(
         root, {name: declared}, lambda key, entry: _server(root, key, entry, options, platform)
     )
     skills, skill_problems = read_skills(name, root, skill_folders(root / "skills"))
@@ -66,6 +66,7 @@ def read(root: Path, platform: str = system.name) -> Manifest:
         skills=skills,
         unused=("The prompts in its manifest are not used.",) if document.get("prompts") else (),
         problems=(*server_problems, *skill_problems),
+        left_out=left_out,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from moorings.base.jsontypes import JsonObject
@@ -25,21 +26,26 @@ MAX_SERVERS = 50
 Split = Callable[[str], Template]
 
 
+class ServersRead(NamedTuple):
+    usable: tuple[PluginServer, ...] = ()
+    problems: tuple[str, ...] = ()  # a sentence on each of the others, or on their file
+    left_out: tuple[str, ...] = ()  # their keys
+
+
 def read_each(
     root: Path, entries: JsonObject, read: Callable[[str, JsonObject], PluginServer]
-) -> tuple[tuple[PluginServer, ...], tuple[str, ...]]:
-    """Return the usable servers, and a sentence on each of the others."""
+) -> ServersRead:
     if len(entries) > MAX_SERVERS:
         raise PluginError(f"It has {len(entries):,} servers, and the limit is {MAX_SERVERS}.")
-    servers, problems = [], []
+    servers, problems = [], {}
     for key, entry in entries.items():
         try:
             if not isinstance(entry, dict):
                 raise UnusablePartError("it is not a map of settings")
             servers.append(checked(root, read(key, entry)))
         except UnusablePartError as reason:
-            problems.append(f"The server “{one_line(key, 64)}” is left out because {reason}.")
-    return tuple(servers), tuple(problems)
+            problems[key] = f"The server “{one_line(key, 64)}” is left out because {reason}."
+    return ServersRead(tuple(servers), tuple(problems.values()), tuple(problems))
 
 
 def checked(root: Path, server: PluginServer) -> PluginServer:

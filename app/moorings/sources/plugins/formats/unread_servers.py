@@ -22,8 +22,7 @@ _MOST = 20
 
 def notes_on_unread(root: Path, manifest: Manifest) -> tuple[str, ...]:
     """A server of the same name or address is taken for the same one, made for another app."""
-    said = " ".join(manifest.problems)
-    known = {server.key for server in manifest.servers}
+    known = {*manifest.left_out, *(server.key for server in manifest.servers)}
     addresses = [server.url for server in manifest.servers]
     notes = []
     for file, entries in _declarations(root):
@@ -35,7 +34,6 @@ def notes_on_unread(root: Path, manifest: Manifest) -> tuple[str, ...]:
             for key, entry in entries.items()
             if is_server(entry)
             and key not in known
-            and f"server “{one_line(key, 64)}”" not in said
             and (entry.get("url") or entry.get("httpUrl"),) not in addresses
         ]
         known.update(unread)

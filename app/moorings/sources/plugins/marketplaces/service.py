@@ -1,5 +1,6 @@
 """Adds, refreshes and searches marketplaces. Nothing is fetched unless the user asks."""
 
+from moorings.settings.model import ServerSettings
 import asyncio
 import re
 from collections.abc import Mapping
@@ -188,7 +189,7 @@ class Marketplaces:
             )
         root = self.installed.store.place(manifest.name, "files")
         plugin = InstalledPlugin(manifest.name, PluginRecord(wanted.source, "", ""), root, manifest)
-        offers = (offer(plugin, each, each.key, []) for each in manifest.servers)
+        offers = (offer(plugin, each, ServerSettings(each.key), []) for each in manifest.servers)
         return PluginPreview(
             manifest.format,
             str(wanted.source),

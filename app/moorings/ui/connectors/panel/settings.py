@@ -9,6 +9,7 @@ from moorings.base.status import Remedy
 from moorings.connectors.model import ConnectorView, Variable
 from moorings.secrets.spotting import extract_secrets
 from moorings.settings.sharing import Sharing, sharing_of
+from moorings.settings.trust import TrustLevel, trust_of
 from moorings.setup.plan import preview_of
 from moorings.tools.trust.grants import Grant
 from moorings.ui.connectors.commands import ConnectorActions
@@ -19,6 +20,7 @@ from moorings.ui.dialogs.naming import DuplicateDialog, RenameDialog
 from moorings.ui.dialogs.secret import SecretDialog
 from moorings.ui.dialogs.sign_in import SignInDialog
 from moorings.ui.theme.fonts import Type
+from moorings.ui.trust.level import TrustRows
 from moorings.ui.trust.malware import MalwareRows
 from moorings.ui.widgets.buttons import Button, Dropdown
 from moorings.ui.widgets.cards import Caption, Divider, SettingRow
@@ -36,9 +38,6 @@ _SOURCES = {
     "default": "Not set, so its default is used",
     None: "Not set",
 }
-_UNTRUSTED = (
-    "When off, you approve each changed tool, and each call that it does not mark read-only."
-)
 _PAST_THE_LIMIT = "Past the time limit, while they report progress."
 _SHARING: dict[Sharing, str] = {
     "shared": "Once, for all",
@@ -124,9 +123,7 @@ class SettingsTab(PanelTab):
         self._choose = Button("", lambda: commands.choose_check(self.connector), small=True)
         self._health = SettingRow("", "", self._choose)
         self._lazy = Switch("Start on first use", lambda on: self._set("lazy", on or None))
-        self._trust = Switch(
-            "Trust this server", lambda on: self._set("trust", None if on else "untrusted")
-        )
+        self._trust = TrustRows(self._set_trust)
         recording = "Record requests and results"
         self._record = Switch(recording, lambda on: self._set("record", None if on else False))
         limits = [(0, "Never"), *((each, duration(each)) for each in _IDLE_LIMITS)]
@@ -140,7 +137,7 @@ class SettingsTab(PanelTab):
             SettingRow("Start on first use", "Its tools stay listed while it sleeps.", self._lazy),
             self._idle_row,
             SettingRow("Let long calls go on", _PAST_THE_LIMIT, self._long_calls),
-            SettingRow("Trust this server", _UNTRUSTED, self._trust),
+            self._trust,
             SettingRow(recording, "Activity shows them for a day.", self._record),
             gap=12,
         )
@@ -213,7 +210,7 @@ class SettingsTab(PanelTab):
         else:
             self._health.about.say("Called only when you ask")
         self._lazy.setChecked(settings.lazy)
-        self._trust.setChecked(settings.trusted)
+        self._trust.display(trust_of(settings))
         self._record.setChecked(settings.record)
         self._idle.select(settings.idle_timeout_seconds, duration(settings.idle_timeout_seconds))
         longest = settings.timeout_with_progress
@@ -237,6 +234,10 @@ class SettingsTab(PanelTab):
     def _share(self, sharing: Sharing) -> None:
         name = self.connector.name
         self.client.send(lambda hub: hub.connectors.set_sharing(name, sharing))
+
+    def _set_trust(self, level: TrustLevel) -> None:
+        name = self.connector.name
+        self.client.send(lambda hub: hub.connectors.set_trust(name, level))
 
     def _show_answers(self) -> None:
         answers = []
