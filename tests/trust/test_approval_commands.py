@@ -1,7 +1,3 @@
-from moorings.settings.parsing import parse_server
-from moorings.settings.trust import trust_of
-from moorings.sources.plugins.store import read_records
-from moorings.state.database import Database
 import json
 import os
 import re
@@ -11,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from moorings.settings.parsing import parse_server
+from moorings.settings.trust import trust_of
+from moorings.sources.plugins.store import read_records
+from moorings.state.database import Database
 from tests.plugins.samples import claude_plugin
 from tests.support.commands import MOORINGS, RawApp, ask_host, moorings, moorings_json, serving
 from tests.support.servers import Journal, scripted, text_of, wait_until, write_settings

@@ -1,4 +1,3 @@
-from moorings.settings.model import ServerSettings
 import asyncio
 import json
 
@@ -6,6 +5,7 @@ import pytest
 
 from moorings.base.errors import NotFoundError
 from moorings.settings.draft import Draft
+from moorings.settings.model import ServerSettings
 from moorings.tools.policies import Caller
 from moorings.tools.trust.approvals import Decision
 from moorings.tools.trust.changes import Change

@@ -40,9 +40,7 @@ TRUST_WORDS = {
 
 
 @commands.command()
-def trust(
-    name: Name, level: Annotated[TrustWord, Argument()]
-) -> None:
+def trust(name: Name, level: Annotated[TrustWord, Argument()]) -> None:
     """Trust a connector, or be asked before its calls that may change things, or before all."""
     ask(lambda hub: hub.connectors.set_trust(name, level))
     say(f"{name}: {TRUST_WORDS[level]}")

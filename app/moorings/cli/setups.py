@@ -92,8 +92,7 @@ def import_setup(
                 )
             _ask_for(list(preview.inputs) if agreed else [], prompt)
         digest = preview.digest if agreed else None
-        result = ask(lambda h: h.setups.run(file, picked, answers, digest, dry_run, fetched)
-        )
+        result = ask(lambda h: h.setups.run(file, picked, answers, digest, dry_run, fetched))
     for each in preview.inputs if result.servers or result.plugins else ():
         if each.secret and each.key in typed and "${" not in "".join(prompt.answers[each.key]):
             warn(f"Warning: the value of {each.key} may still be in your shell's history.")

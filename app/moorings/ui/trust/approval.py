@@ -1,6 +1,5 @@
 """Ask about each call that waits for the user, one at a time."""
 
-from moorings.ui.widgets.painting import Badge
 import time
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -21,6 +20,7 @@ from moorings.ui.widgets.fields import TextBox, labelled
 from moorings.ui.widgets.labels import ElidedLabel, Paragraph, announce
 from moorings.ui.widgets.layouts import STRETCH, column, row
 from moorings.ui.widgets.marks import Pill
+from moorings.ui.widgets.painting import Badge
 from moorings.ui.wording import EFFECTS
 
 _QUIET_MS = 800  # how long after it appears, or after a stray key, nothing can be allowed

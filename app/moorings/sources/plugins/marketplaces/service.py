@@ -1,6 +1,5 @@
 """Adds, refreshes and searches marketplaces. Nothing is fetched unless the user asks."""
 
-from moorings.settings.model import ServerSettings
 import asyncio
 import re
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from moorings.base.events import Changed, EventBus
 from moorings.base.tasks import to_the_end
 from moorings.base.visible_text import visible
 from moorings.settings import undo
+from moorings.settings.model import ServerSettings
 from moorings.sources.plugins.consent import offer
 from moorings.sources.plugins.formats.files import plain_name
 from moorings.sources.plugins.formats.skills import read_body
