@@ -10,6 +10,7 @@ import tarfile
 import threading
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -158,6 +159,39 @@ async def test_a_cancelled_install_leaves_nothing(hub, folder, site):
     with contextlib.suppress(asyncio.CancelledError):
         await installing
     assert (hub.snapshot.plugins, stored(hub.home)) == ((), [])
+
+
+async def test_a_download_that_is_cancelled_as_its_file_opens_closes_it(
+    hub, folder, site, monkeypatch
+):
+    zipped(agent_plugin(folder))
+    opened, cancelled, really_open = [], threading.Event(), Path.open
+
+    def open_slowly(path, mode="r", *arguments, **options):
+        file = really_open(path, mode, *arguments, **options)
+        if (path.name, mode) == ("archive", "wb"):
+            opened.append(file)
+            cancelled.wait()
+        return file
+
+    monkeypatch.setattr(Path, "open", open_slowly)
+    installing = asyncio.create_task(install(hub, f"{site}/kit.mcpb"))
+    await eventually(lambda: opened)
+    installing.cancel()
+    cancelled.set()
+    with pytest.raises(asyncio.CancelledError):
+        await installing
+    assert (opened[0].closed, stored(hub.home)) == (True, [])
+
+
+async def test_an_install_that_waits_for_another_says_so_once(hub, folder):
+    said = []
+    async with hub.plugins.installed.installer.staging(said.append):
+        installing = asyncio.create_task(install(hub, agent_plugin(folder), progress=said.append))
+        await eventually(lambda: said)
+        await asyncio.sleep(0.5)  # it tries again meanwhile
+    await installing
+    assert said.count("Waiting for another install…") == 1
 
 
 @pytest.mark.slow

@@ -38,21 +38,13 @@ class Install:
     @contextlib.asynccontextmanager
     async def locked(self, on_wait: Callable[[], None]) -> AsyncIterator[None]:
         try:
-            if not await to_the_end(self.try_lock):
-                on_wait()
-                while not await to_the_end(self.try_lock):  # noqa: ASYNC110 (no event to await)
-                    await asyncio.sleep(_LOCK_POLL_SECONDS)
+            await wait_for_lock(self._lock, on_wait)
             yield
         finally:
             await to_the_end(self.unlock)
 
     def try_lock(self) -> bool:
-        Path(self._lock.lock_file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            return False
-        return True
+        return try_lock(self._lock)
 
     def unlock(self) -> None:
         """Drop unfinished work, ours or a killed process's, and let go."""
@@ -73,6 +65,23 @@ class Install:
         """Move it aside, to be deleted on unlocking, so that it is never seen half deleted."""
         if os.path.lexists(self.path):
             move(self.path, self.new_workspace() / "old")
+
+
+def try_lock(lock: FileLock) -> bool:
+    Path(lock.lock_file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True
+
+
+async def wait_for_lock(lock: FileLock, on_wait: Callable[[], None]) -> None:
+    """A cancelled wait may have taken it, so the caller releases it in any case."""
+    if not await to_the_end(lambda: try_lock(lock)):
+        on_wait()
+        while not await to_the_end(lambda: try_lock(lock)):  # noqa: ASYNC110 (no event to await)
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
 
 
 def remove_unused(root: Path, is_used: Callable[[str], bool]) -> None:

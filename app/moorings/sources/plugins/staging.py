@@ -1,11 +1,13 @@
 """Fetches a source into a scratch folder, and checks the plugin in it."""
 
 import asyncio
+import contextlib
 import hashlib
 import re
 import secrets
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -95,7 +97,7 @@ class Stager:
             await self._download_package(source)
         elif source.kind == "download":
             await self.download(source.location)
-            await asyncio.to_thread(self._check_sum, source.sha256)
+            await to_the_end(partial(self._check_sum, source.sha256))
         elif program := await asyncio.to_thread(find_program, "git", self._environment):
             self._progress("Fetching with git…")
             git = Git(program, source, self._work, self._environment, self._limits)
@@ -122,11 +124,11 @@ class Stager:
     async def _download_package(self, source: Source) -> None:
         self._progress("Downloading with npm…")
         folder = self._work / "npm"
-        await asyncio.to_thread(folder.mkdir)
+        await to_the_end(folder.mkdir)
         await download_with_npm(
             source.location, source.ref, source.registry, folder, self._environment
         )
-        await asyncio.to_thread(lambda: next(folder.glob("*.tgz")).rename(self.archive))
+        await to_the_end(lambda: next(folder.glob("*.tgz")).rename(self.archive))
 
     def _check_sum(self, expected: str) -> None:
         with self.archive.open("rb") as file:
@@ -173,11 +175,12 @@ class Stager:
 
     async def _save(self, chunks: AsyncIterator[bytes]) -> None:
         size = 0
-        with await asyncio.to_thread(self.archive.open, "wb") as file:
+        with contextlib.ExitStack() as stack:  # which closes it even if opening is cancelled
+            file = await to_the_end(lambda: stack.enter_context(self.archive.open("wb")))
             async for chunk in chunks:
                 size += len(chunk)
                 self._limits.check_size(size)
-                await asyncio.to_thread(file.write, chunk)
+                await to_the_end(partial(file.write, chunk))
                 self._progress(f"Downloading… {size / _MEGABYTE:.0f} MB")
 
     async def _unpack(self, archive: Path, subfolder: str, *, as_is: bool = False) -> Path:

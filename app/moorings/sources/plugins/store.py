@@ -9,20 +9,21 @@ import contextlib
 import json
 import os
 import re
+import secrets
 import shutil
 import stat
-import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from moorings.base.errors import MooringsError, NotFoundError
 from moorings.base.files import file_stem
 from moorings.base.jsontypes import JsonObject
 from moorings.base.tasks import to_the_end
+from moorings.installs.folder import try_lock, wait_for_lock
 from moorings.sources.plugins.locations import Source
 from moorings.sources.plugins.manifests import named, read_manifest
 from moorings.sources.plugins.model import Listing, Manifest, PluginError, PluginFormat
@@ -149,26 +150,15 @@ class PluginStore:
     @contextlib.asynccontextmanager
     async def workspace(self, on_wait: Callable[[], None]) -> AsyncIterator[Path]:
         """A scratch folder beside the plugins, for one install at a time in all processes."""
-        lock = self._lock()
-        work: Path | None = None
-
-        def begin() -> None:
-            nonlocal work
-            if _acquire(lock):
-                work = Path(tempfile.mkdtemp(prefix=".incoming-", dir=self._folder))
+        lock, work = self._lock(), self._folder / f".incoming-{secrets.token_hex(4)}"
 
         def end() -> None:
-            if work:
-                delete_folder(work)
+            delete_folder(work)
             lock.release()
 
         try:
-            await asyncio.to_thread(self._folder.mkdir, 0o700, True, True)
-            await to_the_end(begin)
-            while work is None:
-                on_wait()
-                await asyncio.sleep(0.2)
-                await to_the_end(begin)
+            await wait_for_lock(lock, on_wait)
+            await to_the_end(lambda: work.mkdir(mode=0o700))
             yield work
         finally:
             await to_the_end(end)
@@ -183,7 +173,7 @@ class PluginStore:
     def _sweep(self) -> None:
         lock = self._lock()
         with contextlib.suppress(MooringsError, OSError):
-            if not (self._folder.is_dir() and _acquire(lock)):
+            if not (self._folder.is_dir() and try_lock(lock)):
                 return
             try:
                 records = self._database.read(self._read)
@@ -234,14 +224,6 @@ class PluginStore:
         with contextlib.suppress(OSError):  # a server that needs it will say so
             (root.parent / _DATA).mkdir(mode=0o700, exist_ok=True)
         return InstalledPlugin(name, record, root, manifest)
-
-
-def _acquire(lock: FileLock) -> bool:
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        return False
-    return True
 
 
 def delete_folder(path: Path) -> None:
