@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from moorings.ui.apps.connecting import ConnectAppDialog
 from moorings.ui.sidebar import SidebarButton
 from tests.support.commands import moorings
 from tests.support.other_apps import app_file, install_app, servers_in, start_app
@@ -23,6 +24,8 @@ def connect(app, other, then=None):
     app.find("The change")
     app.click("Connect")
     app.status_becomes(other, "Connected")
+    # The row can change a moment before the dialog goes, and a dialog swallows shortcuts.
+    app.wait(lambda: not isinstance(app.dialog, ConnectAppDialog))
     if then:
         app.confirm(then)
 
