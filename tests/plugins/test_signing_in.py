@@ -1,6 +1,9 @@
 import asyncio
 
-from tests.plugins.samples import agent_plugin, connect, install
+import pytest
+
+from moorings.connections.oauth.invitation import OTHER_APPS_CLIENTS
+from tests.plugins.samples import agent_plugin, claude_plugin, connect, install
 from tests.support.commands import moorings_json
 from tests.support.core import hosting
 from tests.support.oauth import Protected, browse
@@ -28,3 +31,11 @@ async def test_a_plugins_server_signs_in_like_any_other_and_out_when_removed(key
 
             await hub.plugins.purge(await hub.plugins.remove("kit"))
     assert (site.refresh, list(home.state.rglob("oauth.sqlite3"))) == ({}, [])
+
+
+@pytest.mark.parametrize("client", OTHER_APPS_CLIENTS)
+async def test_a_client_that_a_sign_in_would_refuse_is_asked_for_instead(hub, folder, client):
+    far = {"type": "http", "url": "http://127.0.0.1:9/mcp", "oauth": {"clientId": client}}
+    await install(hub, claude_plugin(folder, {"far": far}))
+    prompt = await hub.plugins.prompt("kit")
+    assert prompt.servers[0].inputs == ("far_client_id", "far_client_secret")

@@ -7,6 +7,11 @@ from moorings.base.errors import MooringsError, UsageError
 from moorings.base.status import Cause, Fault, FaultError, Remedy
 
 KEY_NAME = "MOORINGS_SIGN_IN_KEY"  # the secret that encrypts all tokens
+# These come along in plugins and in other apps' settings. The service would show the other's name.
+OTHER_APPS_CLIENTS = {
+    "1601185624273.8899143856786": ("Claude", "Slack"),
+    "3660753192626.8903469228982": ("Cursor", "Slack"),
+}
 
 _PATIENCE_SECONDS = 60
 

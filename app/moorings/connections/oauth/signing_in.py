@@ -10,14 +10,13 @@ from moorings.connections.oauth.accounts import Accounts
 from moorings.connections.oauth.browser import sign_in_by_browser
 from moorings.connections.oauth.device import sign_in_by_device
 from moorings.connections.oauth.faults import explain, repair_for
-from moorings.connections.oauth.invitation import Invitation, RepairableError, sign_in_fault
+from moorings.connections.oauth.invitation import (
+    OTHER_APPS_CLIENTS,
+    Invitation,
+    RepairableError,
+    sign_in_fault,
+)
 from moorings.settings.model import ServerSettings
-
-# These come along in plugins and in other apps' settings. The service would show the other's name.
-_OTHER_APPS_CLIENTS = {
-    "1601185624273.8899143856786": ("Claude", "Slack"),
-    "3660753192626.8903469228982": ("Cursor", "Slack"),
-}
 
 
 async def sign_in(
@@ -26,7 +25,7 @@ async def sign_in(
     """`server` has its variables filled in. Raises FaultError. To cancel, cancel the task."""
     account, record = await accounts.prepare(server), accounts.record(server.name)
     options, port = account.options, 0
-    if owner := _OTHER_APPS_CLIENTS.get(options.client_id or ""):
+    if owner := OTHER_APPS_CLIENTS.get(options.client_id or ""):
         app, service = owner
         message = f"Its OAuth client is {app}’s, and Moorings does not sign in as another app."
         fix = f"Add {service} from the catalog, which shows how to make a client of your own."

@@ -16,6 +16,7 @@ from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject, one_or_many
 from moorings.base.programs import program_name
 from moorings.base.visible_text import one_line
+from moorings.connections.oauth.invitation import OTHER_APPS_CLIENTS
 from moorings.setup.inputs import Input
 from moorings.sources.plugins.formats import servers
 from moorings.sources.plugins.formats.files import read_object, section, within
@@ -62,7 +63,6 @@ _OAUTH = {
     "clientsecret": "client_secret",
     "redirecturi": "redirect_uri",
 }
-_CLAUDE_CODE_AT_SLACK = "1601185624273.8899143856786"  # which many plugins have copied
 _INTERPRETERS = re.compile(r"(ba|z)?sh|php|node|python[\d.]*|ruby|perl|tsx|pwsh")
 _PROJECT_RUNNERS = re.compile(r"(npm run|pnpm run|bundle exec|composer|mix|make) ")
 _SCRIPT = re.compile(r"\.(py|[mc]?js|ts|sh|rb|php|jar)\Z")
@@ -210,7 +210,7 @@ class ServerReader:
                 self._note(server.key, f"Its OAuth setting “{name}” is not used.")
         fixed = {_OAUTH[k]: given[k] for k in _OAUTH if isinstance(given.get(k), str | int)}
         asked = {k: self._split(v) for k, v in fixed.items() if "${" in str(v)}
-        is_usable = self.keeps_client and fixed.get("client_id") != _CLAUDE_CODE_AT_SLACK
+        is_usable = self.keeps_client and fixed.get("client_id") not in OTHER_APPS_CLIENTS
         if "client_id" in fixed.keys() - asked.keys() and not is_usable:
             asked |= self._own_client(server.key, str(fixed["client_id"]))
         fixed = {name: value for name, value in fixed.items() if name not in asked}
@@ -221,8 +221,9 @@ class ServerReader:
 
     def _own_client(self, key: str, theirs: str) -> dict[str, Template]:
         """Moorings never signs in under another app's name."""
+        app = OTHER_APPS_CLIENTS[theirs][0] if theirs in OTHER_APPS_CLIENTS else self.app
         about = (
-            f"The plugin’s own, {one_line(theirs, 100)}, was registered for {self.app}, so it is "
+            f"The plugin’s own, {one_line(theirs, 100)}, was registered for {app}, so it is "
             "not used. If the service asks for a client, register one there."
         )
         title = one_line(key, 40)
