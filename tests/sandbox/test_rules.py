@@ -8,6 +8,7 @@ import pytest
 
 from moorings.base.status import Cause
 from moorings.connectors.guards import loosened
+from moorings.installs.environment import registry_hosts
 from moorings.sandbox import systems
 from moorings.sandbox.contacts import Contacts
 from moorings.sandbox.folders import Layout, Mount
@@ -154,3 +155,9 @@ def test_the_macos_profile_takes_paths_as_parameters_and_leaves_the_keychain_out
         "PATH2"
     )
     assert all(f'(remote tcp "localhost:{port}")' in profile for port in (4000, 5432))
+
+
+@pytest.mark.parametrize("launcher", ["npx", "pnpm", "yarn", "bun", "bunx"])
+def test_each_node_launcher_is_told_the_users_registry(launcher):
+    mirror = "http://127.0.0.1:9/npm"
+    assert registry_hosts(launcher, {"npm_config_registry": mirror}) == [mirror]

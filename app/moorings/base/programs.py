@@ -7,6 +7,7 @@ import sys
 from moorings.system import system
 
 CONTAINER_CLIENTS = ("docker", "podman", "nerdctl", "finch")
+NODE_LAUNCHERS = ("npx", "npm", "pnpx", "pnpm", "yarn", "bunx", "bun")  # they fetch packages
 
 
 def moorings_command() -> list[str]:

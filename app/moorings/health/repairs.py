@@ -5,7 +5,7 @@ import ssl
 from dataclasses import dataclass, replace
 
 from moorings.base.jsontypes import JsonObject, as_object
-from moorings.base.programs import program_name
+from moorings.base.programs import NODE_LAUNCHERS, program_name
 from moorings.base.status import HOW_TO_REPAIR, Cause, Fault, Remedy
 from moorings.settings.model import ServerSettings
 from moorings.system import system
@@ -14,7 +14,6 @@ _OLD_SDK = re.compile(r"'(Server|FastMCP)' object has no|from 'mcp[.']|No module
 _NODE_DISTRUSTS = re.compile(
     r"cert(ificate)?[ _]in[ _](certificate )?chain|unable[ _]to[ _](verify|get)", re.IGNORECASE
 )
-_NODE_LAUNCHERS = ("node", "npx", "npm", "pnpx", "pnpm", "yarn")
 # The server's command line replaces these variables with its own defaults.
 _REDIS_OPTIONS = {"HOST": "127.0.0.1", "PORT": "6379", "DB": "0", "SSL": "false"}
 _KEY_AS_AN_OPTION = (
@@ -68,7 +67,7 @@ def repair_for(server: ServerSettings, fault: Fault) -> Repair | None:
     distrusts = fault.cause is Cause.TLS and _NODE_DISTRUSTS.search(fault.detail)
     authorities = ssl.get_default_verify_paths().cafile
     is_tried = {"NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA"} & env.keys()
-    if distrusts and program in _NODE_LAUNCHERS and not is_tried:
+    if distrusts and program in ("node", *NODE_LAUNCHERS) and not is_tried:
         about = (
             "Node.js does not use this computer’s list of authorities, where a company puts its "
             "own. A repair tells it to."

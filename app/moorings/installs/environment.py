@@ -8,11 +8,10 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from moorings.base.programs import program_name
+from moorings.base.programs import NODE_LAUNCHERS, program_name
 from moorings.connections.local.launch import child_environment
 from moorings.sandbox.runtimes import own_python
 
-NPM_LAUNCHERS, UV_LAUNCHERS = ("npx", "npm", "pnpx", "pnpm", "bunx"), ("uvx", "uv")
 _UV_SETTINGS = re.compile(
     r"NETRC|UV_(INDEX(_\w+)?|DEFAULT_INDEX|EXTRA_INDEX_URL|FIND_LINKS|INSECURE_HOST|OFFLINE"
     r"|KEYRING_PROVIDER|CACHE_DIR|NO_CACHE|CONFIG_FILE|NO_CONFIG|HTTP_\w+|NATIVE_TLS|SYSTEM_CERTS)"
@@ -88,7 +87,7 @@ def _user_folder(host: Mapping[str, str]) -> Path:
 def launcher_settings(program: str, host: Mapping[str, str]) -> dict[str, str]:
     """For npx or uvx in a sandbox, which hides the user's files: their registry, with no login."""
     found: dict[str, str] = {}
-    if program_name(program) in NPM_LAUNCHERS:
+    if program_name(program) in NODE_LAUNCHERS:
         with contextlib.suppress(OSError):
             npmrc = (_user_folder(host) / ".npmrc").read_text("utf-8", "replace")
             pairs = re.findall(r"(?m)^\s*(registry|cafile)\s*=\s*(\S+)", npmrc)
@@ -96,7 +95,7 @@ def launcher_settings(program: str, host: Mapping[str, str]) -> dict[str, str]:
         wanted = ("npm_config_registry", "npm_config_cafile")
         found |= {name.lower(): value for name, value in host.items() if name.lower() in wanted}
         found["npm_config_update_notifier"] = found["npm_config_audit"] = "false"
-    elif program_name(program) in UV_LAUNCHERS:
+    elif program_name(program) in ("uvx", "uv"):
         names = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_SYSTEM_CERTS", "SSL_CERT_FILE")
         found = {name: value for name, value in uv_environment(host).items() if name in names}
         # The one Python that every sandbox can read, so uv need not download another.

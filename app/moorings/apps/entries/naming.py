@@ -7,11 +7,11 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 from moorings.base.jsontypes import JsonObject
-from moorings.base.programs import program_name
+from moorings.base.programs import NODE_LAUNCHERS, program_name
 from moorings.settings.hosts import ip_address, is_loopback
 
 _RUNNERS = frozenset(
-    {"npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "deno", "node", "tsx", "uv", "uvx"}
+    {*NODE_LAUNCHERS, "deno", "node", "tsx", "uv", "uvx"}
     | {"pipx", "python", "py", "docker", "podman", "java", "dotnet", "go", "cmd", "wsl", "env"}
 )
 _VERBS = frozenset({"run", "exec", "dlx", "x", "tool", "container", "/c"})

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from moorings.base.errors import NotFoundError
 from moorings.base.home import Home, bundled
-from moorings.base.programs import program_name, without_cmd
+from moorings.base.programs import NODE_LAUNCHERS, program_name, without_cmd
 from moorings.connectors.model import CatalogMatch
 from moorings.installs.package import Package
 from moorings.settings.model import Endpoint, HealthCall, ServerSettings
@@ -22,7 +22,6 @@ from moorings.sources.catalog.model import CatalogEntry, inputs_named_in
 
 log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 3  # a team's folder may be on a share that has gone away
-_NODE_LAUNCHERS = {"npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun"}
 _PYTHON_LAUNCHERS = {"uvx", "uv", "pipx"}
 _SUBCOMMANDS = {"exec", "x", "dlx", "tool", "run"}
 _NAMES_PACKAGE = {"--package", "--from", "--spec"}
@@ -182,7 +181,7 @@ def _urls(entry: CatalogEntry) -> list[str]:
 
 
 def _runs_node_package(package: Package, program: str, args: Sequence[str]) -> bool:
-    if program in _NODE_LAUNCHERS:
+    if program in NODE_LAUNCHERS:
         spec = launched_package(args, program)
         return re.sub(r"(?<=.)@.*", "", spec) == package.name
     script = next((word for word in args if not word.startswith("-")), "").replace("\\", "/")
@@ -204,7 +203,7 @@ def _runs_python_package(package: Package, program: str, args: Sequence[str]) ->
 
 def launched_package(args: Sequence[str], launcher: str) -> str:
     """Return the package that a launcher such as npx or uvx is asked to run."""
-    names_package = _NAMES_PACKAGE | ({"-p"} if launcher in _NODE_LAUNCHERS else set())
+    names_package = _NAMES_PACKAGE | ({"-p"} if launcher in NODE_LAUNCHERS else set())
     words = iter(args)
     for word in words:
         option, _, value = word.partition("=")
