@@ -1,5 +1,6 @@
-"""The window adds a server by the rules that tests/setup holds the commands to."""
+"""The window follows the commands' rules. tests/setup holds those for adding a server."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.catalog.sites import NodeDownloads, Npm, pin_tiny, write_entry
-from tests.support.other_apps import install_app
+from tests.support.commands import moorings
+from tests.support.other_apps import install_app, servers_in
 from tests.support.servers import scripted
 
 TOKEN = "good-4f9a1c77e2b04d15"
@@ -123,3 +125,51 @@ def test_take_over_checks_before_it_offers(launch, journal):
     app.click_app("cursor", "Take over")
     app.find("Take over 1 server")
     assert "tools/call" in journal.path.read_text()
+
+
+@pytest.mark.slow
+def test_both_name_the_same_servers_as_staying_outside(launch, tmp_path):
+    notes, folder = scripted("--many", 1), str(tmp_path / "site")
+    own = {"mcpServers": {"notes": notes, "mine": {"command": "mine"}}}
+    install_app("claude-code").write_text(json.dumps({"projects": {folder: own}}))
+    app = launch(serving=True, notes=notes)
+    app.status_becomes("notes", "Connected")
+    app.click("Apps")
+    app.click_app("claude-code", "Connect")
+    app.find("The change")
+    app.click("Connect")
+    app.sees("1 server stays outside Moorings: mine (in site).")
+    app.confirm("Not now")
+    said = app.meanwhile(lambda: moorings("apps", "take-over", "claude-code").stdout)
+    assert "so left as is: mine (in site)." in said
+    said = app.meanwhile(lambda: moorings("apps", "connect", "claude-code").stdout)
+    assert "its rules do not apply: notes (in site), mine (in site)." in said
+
+
+@pytest.mark.slow
+def test_both_warn_an_app_that_has_only_entries_in_place_and_both_fold_them(launch):
+    servers = {"notes": scripted("--many", 101), "more": scripted("--many", 1)}
+    install_app("windsurf", **servers)
+    app = launch(serving=True, **servers)
+
+    def command(*words, exits=0):
+        done = app.meanwhile(lambda: moorings("apps", *words, exits=exits))
+        return done.stdout + done.stderr
+
+    command("take-over", "windsurf", "--in-place", "--yes")
+    app.click("Apps")
+    warning = "Offered 102 tools, and it takes only 100"
+    app.sees(warning)
+    assert warning in command("list")
+
+    # What cannot be folded is refused before the question, not after it.
+    assert "Connect Windsurf first" in command("fold", "windsurf", exits=1)
+    command("connect", "windsurf")
+    assert "no entry “nodes”" in command("fold", "windsurf", "nodes", exits=3)
+    command("fold", "windsurf", "notes", "--yes")
+    app.click_app("windsurf")
+    app.open_tab("Setup")
+    app.click("Fold…")
+    app.confirm("Fold 1 server")
+    assert list(servers_in("windsurf")) == ["moorings"]
+    assert "no entry that Moorings has put in place" in command("fold", "windsurf")

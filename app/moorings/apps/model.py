@@ -1,7 +1,7 @@
 """What the Apps page and the commands are told. No secret is in any text here."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
@@ -43,6 +43,13 @@ class AppStatus:
         """The entries in its file that do not go through Moorings, and so obey no rule."""
         in_projects = (f"{name} (in {Path(folder).name})" for folder, name in self.project_servers)
         return (*self.servers, *in_projects)
+
+    def outside_after(self, candidates: Iterable["TakeoverCandidate"]) -> tuple[str, ...]:
+        """What would still be outside once these were taken over."""
+        going = {(str(each.origin.project or ""), each.origin.name) for each in candidates}
+        servers = tuple(name for name in self.servers if ("", name) not in going)
+        in_projects = tuple(each for each in self.project_servers if each not in going)
+        return replace(self, servers=servers, project_servers=in_projects).outside
 
     @property
     def is_only_in_place(self) -> bool:

@@ -179,10 +179,17 @@ class Apps:
             return await self._takeover.take(find_app(app_id), candidates, way or TakeoverWay())
 
     @command
-    async def taken(self, app_id: str, in_place: bool) -> list[TakeoverCandidate]:
-        """The entries that have been taken over in place, or else into the one entry."""
+    async def outside(self, app_id: str, after: Sequence[TakeoverCandidate] = ()) -> list[str]:
+        """The app's entries that do not go through Moorings, or would not `after` a take-over."""
         await until_complete(self._environment)
-        return await self._takeover.taken(find_app(app_id), in_place=in_place)
+        return list((await asyncio.to_thread(self._status, find_app(app_id))).outside_after(after))
+
+    @command
+    async def plan_fold(self, app_id: str, names: Sequence[str] = ()) -> list[TakeoverCandidate]:
+        """These entries that are in place, or all. Raises whatever `move` would refuse them for."""
+        await until_complete(self._environment)
+        held = await self._takeover.to_move(find_app(app_id), names, in_place=False)
+        return [candidate for candidate, *_ in held]
 
     @command
     async def move(self, app_id: str, names: Sequence[str], in_place: bool) -> AppChange:

@@ -36,6 +36,8 @@ from moorings.settings.store import SettingsStore
 from moorings.settings.variables import Variables
 from moorings.tools.scopes import ScopeName
 
+Held = tuple[TakeoverCandidate, FoundEntry, TakenEntry]  # an entry that we took, as it was
+
 _REFERENCE = re.compile(r"\$\{moorings:([^}]+)\}")
 _PRIVATE_USE = 0xF0000
 _NOTES = {
@@ -81,12 +83,8 @@ class Takeover:
             app, bool(candidates), tuple(candidate.origin.name for candidate in candidates), backups
         )
 
-    async def taken(self, app: App, *, in_place: bool) -> list[TakeoverCandidate]:
-        """The entries that we hold in one form, as they were, for an offer of the other form."""
-        return [candidate for candidate, *_ in await self._held(app, in_place=in_place)]
-
-    async def move(self, app: App, names: Collection[str], *, in_place: bool) -> AppChange:
-        """Fold entries that are in place into our one entry, or with `in_place` the other way."""
+    async def to_move(self, app: App, names: Collection[str], *, in_place: bool) -> list[Held]:
+        """The named entries, or all, that we hold in the other form."""
         if not in_place:
             await asyncio.to_thread(self.editor.require_one_entry, app)
         held = {e[0].origin.name: e for e in await self._held(app, in_place=not in_place)}
@@ -95,7 +93,11 @@ class Takeover:
             raise NotFoundError(
                 f"{app.title} has no entry “{missing[0]}” that Moorings has {form}."
             )
-        chosen = [held[name] for name in dict.fromkeys(names or held)]
+        return [held[name] for name in dict.fromkeys(names or held)]
+
+    async def move(self, app: App, names: Collection[str], *, in_place: bool) -> AppChange:
+        """Fold entries that are in place into our one entry, or with `in_place` the other way."""
+        chosen = await self.to_move(app, names, in_place=in_place)
         theirs = {candidate: found.draft.entry for candidate, found, _ in chosen}
         await self._carry_over(app, theirs, TakeoverWay(in_place), keep_filters=True)
         backups = () if in_place else await self._lengthen(app, theirs.values())
@@ -178,7 +180,7 @@ class Takeover:
         had = [each.server for each in theirs if way.in_place or not each.blocked]
         own_set = had
         if way.own_set:  # what it had before, too
-            held = [e for form in (True, False) for e in await self.taken(app, in_place=form)]
+            held = [e[0] for form in (True, False) for e in await self._held(app, in_place=form)]
             own_set = [*(each.server for each in held if not each.blocked), *had]
 
         def change_scope(section: JsonObject) -> None:
@@ -204,9 +206,7 @@ class Takeover:
         seconds = max([CALL_SECONDS, *(as_number(each.get("timeout")) or 0 for each in replaced)])
         return await asyncio.to_thread(self.editor.lengthen, app, seconds)
 
-    async def _held(
-        self, app: App, *, in_place: bool
-    ) -> list[tuple[TakeoverCandidate, FoundEntry, TakenEntry]]:
+    async def _held(self, app: App, *, in_place: bool) -> list[Held]:
         status = await asyncio.to_thread(self.editor.status, app)
         record, held = await asyncio.to_thread(self.records.read, app), []
         for taken in record.taken:

@@ -133,8 +133,10 @@ def list_(as_json: AsJson = False) -> None:
     if as_json:
         print_json(known)
         return
-    here = [each for each in known if each.found or each.in_place or each.status != "not_connected"]
-    rows = [(a.id, a.status, a.tools if a.connected else "-", len(a.servers), a.file) for a in here]
+    here = [e for e in known if e.found or e.in_place or e.taken or e.status != "not_connected"]
+    rows = [
+        (e.id, e.status, "-" if e.tools is None else e.tools, len(e.servers), e.file) for e in here
+    ]
     if rows:
         print_table(("APP", "STATUS", "TOOLS", "OWN SERVERS", "FILE"), rows)
     if absent := [each.id for each in known if each not in here]:
@@ -158,10 +160,10 @@ def connect(app: App) -> None:
     _report(outcome, "is connected. Restart it to see the tools", "was already connected")
     report = next(each for each in ask(lambda hub: hub.offers.report()) if each.id == app)
     _print_advice(report)
-    if report.servers and (report.in_place or report.taken):
-        say(f"Outside Moorings, so its rules do not apply: {', '.join(report.servers)}.")
-    elif report.servers:
+    if report.servers and not (report.in_place or report.taken):
         say(f"To run none of its own servers twice: moorings apps take-over {app} --in-place")
+    elif outside := ask(lambda hub: hub.apps.outside(app)):
+        say(f"Outside Moorings, so its rules do not apply: {', '.join(outside)}.")
 
 
 @apps.command("take-over")
@@ -187,8 +189,7 @@ def take_over(
         _print_candidate(candidate, in_place=in_place)
     if not in_place:
         _print_advice_on_folding(app, candidates)
-    report = next(each for each in ask(lambda hub: hub.offers.report()) if each.id == app)
-    if not names and (left := set(report.servers) - {each.origin.name for each in candidates}):
+    if not names and (left := ask(lambda hub: hub.apps.outside(app, candidates))):
         say(f"Not imported, or not working in Moorings, so left as is: {', '.join(sorted(left))}.")
     question = "Serve these in place?" if in_place else "Take these out of the app?"
     if not Prompt(yes=yes).agrees(question):
@@ -204,8 +205,9 @@ def take_over(
 @apps.command()
 def fold(app: App, names: Entries = None, yes: Yes = False) -> None:
     """Serve entries that are in place through the one `moorings` entry instead."""
-    in_place = ask(lambda hub: hub.apps.taken(app, True))
-    candidates = [each for each in in_place if not names or each.origin.name in names]
+    if not (candidates := ask(lambda hub: hub.apps.plan_fold(app, names or []))):
+        say("It has no entry that Moorings has put in place.")
+        return
     for candidate in candidates:
         say(f"{candidate.origin.name}:")
         _print_rules(candidate)

@@ -13,6 +13,7 @@ from typer import Option
 from moorings.base.errors import UsageError
 from moorings.base.jsontypes import JsonObject
 from moorings.base.phrases import counted
+from moorings.base.status import Status
 from moorings.cli.session import AsJson, Name, OptionalName, ask, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _HEADINGS = ("TIME", "APP", "CONNECTOR", "WHAT", "MS", "OUTCOME")
 
 
 def is_problem(report: "HealthReport") -> bool:
-    return report.status in ("failing", "needs_you", "degraded")
+    return Status(report.status).is_problem
 
 
 def print_report(report: "HealthReport") -> None:

@@ -175,19 +175,19 @@ class AppAccess:
 
 
 def _report(view: AppToolView) -> AppListRow:
-    status, connected = view.status, view.status.state is AppState.CONNECTED
+    status = view.status
     return AppListRow(
         id=status.app.id,
         title=status.app.title,
         found=status.found,
-        connected=connected,
+        connected=status.state is AppState.CONNECTED,
         status=status.state,
         detail=status.detail,
         file=status.file,
         servers=status.servers,
         taken=status.taken,
         in_place=tuple(status.in_place),
-        tools=view.count if connected else None,
-        over_limit=connected and view.is_over_limit,
-        advice=(view.limit_warning or view.restart_advice) if connected else "",
+        tools=view.count if status.is_served else None,
+        over_limit=status.is_served and view.is_over_limit,
+        advice=(view.limit_warning or view.restart_advice) if status.is_served else "",
     )

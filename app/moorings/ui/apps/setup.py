@@ -76,7 +76,7 @@ class SetupTab(AppTab):
         app = self.view.status.app
         if self.view.status.state is not AppState.CONNECTED:
             self._step(Step.CONNECT)
-        elif offers := await self.context.client.ask(lambda hub: hub.apps.taken(app.id, True)):
+        elif offers := await self.context.client.ask(lambda hub: hub.apps.plan_fold(app.id)):
             TakeOverDialog(self.context, app, offers, folding=True)
         else:
             self.context.toasts.say("Moorings did not write these entries, so edit them yourself.")

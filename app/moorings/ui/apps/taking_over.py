@@ -63,7 +63,7 @@ class TakeOverDialog(Dialog):
         self.body.addWidget(self._left)
         self.body.addLayout(self._list)
         status = next(each for each in context.client.snapshot.app_statuses if each.app is app)
-        self._outside = () if folding else status.outside
+        self._status = status
         is_first = not (status.taken or status.in_place)
         self._asks_for_set = (
             is_first and context.client.snapshot.tool_view(status).profile.only is None
@@ -98,8 +98,7 @@ class TakeOverDialog(Dialog):
 
     def _count(self) -> None:
         count = len(self._picked)
-        taken = {each.origin.name for each in self._picked}
-        left = [name for name in self._outside if name not in taken]
+        left = () if self._folding else self._status.outside_after(self._picked)
         self._left.say(outside(left, most=len(left)))
         verb = "Fold" if self._folding else "Take over"
         self.confirm.set_label(f"{verb} {counted(count, 'server')}" if count else verb)
@@ -155,7 +154,7 @@ class TakeOverDialog(Dialog):
     def _drop_taken(self) -> None:
         """After a failure halfway, only what is left can be tried again."""
         status = next(s for s in self._context.client.snapshot.app_statuses if s.app is self._app)
-        self._outside = status.outside
+        self._status = status
         for offer in list(self._cards):
             is_taken = offer.origin.name in (*status.taken, *status.in_place)
             if is_taken and offer.origin.name not in status.servers:
