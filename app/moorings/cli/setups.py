@@ -133,7 +133,7 @@ def _show(
     """With `after`, only what that did not have."""
     seen = {each.key: each.preview for each in after.entries} if after else {}
     for item in preview.entries:
-        is_news = not after or (item.key.startswith("plugin:") and seen[item.key] != item.preview)
+        is_news = not after or (item.is_plugin and seen[item.key] != item.preview)
         if item.state != "same" and is_news and (picked is None or item.key in picked):
             text = "\n".join((item.preview, *item.notes))
             write(f"{item.name}: {textwrap.indent(text, '  ').lstrip()}")

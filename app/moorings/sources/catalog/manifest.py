@@ -28,6 +28,7 @@ from moorings.sources.catalog.model import (
     Restriction,
     Verified,
     inputs_named_in,
+    secret_variable,
 )
 
 MANIFEST_VERSION = "1"
@@ -255,7 +256,7 @@ def _with_own_client(entry: CatalogEntry, auth: ManifestFields) -> CatalogEntry:
         fields.flag("file", False),
     )
     secret = fields.one_of("secret", ("required", "optional", "none"), "required")
-    inputs = client_inputs(client, secret, _variable(client.service, "client_secret"))
+    inputs = client_inputs(client, secret, secret_variable(client.service, "client_secret"))
     settings = {**entry.settings, "oauth": client_settings(inputs) | entry.settings["oauth"]}
     return replace(entry, client=client, inputs=(*inputs, *entry.inputs), settings=settings)
 
@@ -332,7 +333,9 @@ def _input(item: ManifestFields, entry_name: str) -> Input:
         help=item.text("help").strip(),
         link=item.text("link"),
         choices=choices,
-        variable=item.text("variable", _variable(entry_name, key)) if kind == "secret" else "",
+        variable=item.text("variable", secret_variable(entry_name, key))
+        if kind == "secret"
+        else "",
     )
 
 
@@ -349,10 +352,6 @@ def _hermes_input(item: ManifestFields) -> Input:
     )
 
 
-def _variable(entry_name: str, key: str) -> str:
-    return re.sub(r"\W", "_", f"MCP_{entry_name}_{key}").upper()
-
-
 def _as_inputs(text: str, inputs: list[Input]) -> str:
     for item in inputs:
         text = text.replace(f"${{{item.key}}}", f"${{input:{item.key}}}")
@@ -366,7 +365,7 @@ def _with_hermes_inputs(launch: LaunchTemplate, name: str, inputs: list[Input]) 
     for item in inputs:
         if not launch.url:
             env.setdefault(item.key, f"${{input:{item.key}}}")
-        elif item.key == _variable(name, "API_KEY"):
+        elif item.key == secret_variable(name, "API_KEY"):
             headers.setdefault("Authorization", f"Bearer ${{input:{item.key}}}")
     args = tuple(tuple(_as_inputs(word, inputs) for word in group) for group in launch.args)
     return replace(launch, args=args, env=env, url=_as_inputs(launch.url, inputs), headers=headers)

@@ -12,7 +12,7 @@ from moorings.installs.downloads import Site, visit
 from moorings.secrets.spotting import looks_secret
 from moorings.settings.fields import as_text
 from moorings.setup.inputs import Input
-from moorings.sources.catalog.model import CatalogEntry, LaunchTemplate
+from moorings.sources.catalog.model import CatalogEntry, LaunchTemplate, secret_variable
 
 _NAME = "The MCP Registry"
 _ADDRESS = "https://registry.modelcontextprotocol.io"
@@ -192,7 +192,6 @@ class _Form:
         default = _text(item, "default")
         has_default = default and "$" not in default and (not choices or default in choices)
         secret = not choices and (item.get("isSecret") is True or looks_secret(key, "a1b2c3d4e5f6"))
-        variable = re.sub(r"\W", "_", f"MCP_{self._entry.short_name}_{key}").upper()
         wanted = Input(
             key=key,
             label=key,
@@ -202,7 +201,7 @@ class _Form:
             default=(default,) if has_default else (),
             help=_line(item, "description", 300),
             choices=choices,
-            variable=variable if secret else "",
+            variable=secret_variable(self._entry.short_name, key) if secret else "",
         )
         return f"${{input:{self._inputs.setdefault(key.lower(), wanted).key}}}"
 

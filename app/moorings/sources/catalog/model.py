@@ -250,5 +250,9 @@ def inputs_named_in(value: object) -> set[str]:
     return set()
 
 
+def secret_variable(entry_name: str, key: str) -> str:
+    return re.sub(r"\W", "_", f"MCP_{entry_name}_{key}").upper()
+
+
 def _for_people(text: str) -> str:
     return visible_line(INPUT_REFERENCE.sub(lambda found: f"<{found[1]}>", text))

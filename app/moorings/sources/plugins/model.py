@@ -15,6 +15,7 @@ from moorings.settings.trust import TrustLevel
 from moorings.setup.inputs import Input
 from moorings.setup.plan import Plan
 
+PLUGIN = "plugin:"  # in a list of what to export or import, it starts a plugin's name
 SKILL_FILE = "SKILL.md"
 ARCHIVE_ENDINGS = (".mcpb", ".dxt", ".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _PLACEHOLDER = re.compile(r"\$\{([^{}]*)\}")

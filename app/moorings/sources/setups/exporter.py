@@ -25,12 +25,11 @@ from moorings.settings.references import referenced
 from moorings.settings.variables import read_env_file
 from moorings.setup.plan import digest_of
 from moorings.sources.plugins.marketplaces.sources import written_listing
+from moorings.sources.plugins.model import PLUGIN
 from moorings.sources.plugins.service import Plugins
 from moorings.sources.setups.file import as_text, own_entry, variables_in
 from moorings.sources.setups.paths import paths_in, portable, portable_entry
 from moorings.state.files import reason
-
-PLUGIN = "plugin:"  # in a list of picks, it starts a plugin's name
 
 
 @dataclass(frozen=True)

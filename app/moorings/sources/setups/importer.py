@@ -35,8 +35,8 @@ from moorings.setup.inputs import Answers, Input, check_answers
 from moorings.setup.plan import PREVIEWED, digest_of, preview_of
 from moorings.sources.catalog.answers import variable_in
 from moorings.sources.catalog.library import Catalog
+from moorings.sources.plugins.model import PLUGIN
 from moorings.sources.plugins.service import Plugins
-from moorings.sources.setups.exporter import PLUGIN
 from moorings.sources.setups.file import Setup, is_setup, read_setup, variables_in
 from moorings.sources.setups.merging import PlacedEntry, State, place, with_local_keys
 from moorings.sources.setups.paths import earlier_answers, keep_answers, named_by, relocated
@@ -54,6 +54,10 @@ class SetupItem:
     state: State
     preview: str  # what it would run or contact
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_plugin(self) -> bool:
+        return self.key.startswith(PLUGIN)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from moorings.base.errors import MooringsError
-from moorings.sources.plugins.marketplaces.model import (
-    NOT_REVIEWED,
-    ListedPlugin,
-    PluginPreview,
-    PreviewedServer,
-)
-from moorings.sources.plugins.model import Skill, contents_of
+from moorings.sources.plugins.marketplaces.model import NOT_REVIEWED, ListedPlugin, PluginPreview
+from moorings.sources.plugins.model import OfferedServer, Skill, contents_of
 from moorings.ui.context import Context
 from moorings.ui.plugins.connect import Notes, note
 from moorings.ui.plugins.listed_rows import ListedRow, action_for
@@ -129,7 +124,7 @@ class PreviewPanel(Panel):
         self._parts.addWidget(holder(column(Divider(), 2, Caption(caption), *content, gap=8)))
 
 
-def _server(server: PreviewedServer) -> QWidget:
+def _server(server: OfferedServer) -> QWidget:
     where = ElidedLabel(server.where, Type.SMALL, "muted")
     caution = [note(server.caution, Tone.WARNING)] if server.caution else []
     name = ElidedLabel(server.key, Type.STRONG)

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 from moorings.base.errors import ChangedError, MooringsError
 from moorings.base.phrases import counted, joined
 from moorings.hub.snapshot import Snapshot
+from moorings.sources.plugins.model import PLUGIN
 from moorings.ui.context import Context
 from moorings.ui.settings.importing import choose_setup
 from moorings.ui.settings.sections import Section
@@ -59,7 +60,7 @@ class ExportSetupDialog(Dialog):
         self._draft: ExportDraft | None = None
         snapshot = context.client.snapshot
         titles = {e.name: e.name for e in snapshot.connectors if not e.settings.plugin}
-        titles |= {f"plugin:{e.name}": f"{e.title} (plugin)" for e in snapshot.plugins}
+        titles |= {PLUGIN + e.name: f"{e.title} (plugin)" for e in snapshot.plugins}
         self._switches = {key: self._switch(title) for key, title in titles.items()}
         self._scopes = self._switch("What apps and projects get")
         lines = [_line(each) for each in self._switches.values()]

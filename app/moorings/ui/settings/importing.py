@@ -162,14 +162,14 @@ class SetupDialog(Dialog):
 
     def _show_items(self, preview: SetupPreview) -> None:
         """Plugins come first, since they are what the second look is for."""
-        items = sorted(preview.entries, key=lambda each: not each.key.startswith("plugin:"))
+        items = sorted(preview.entries, key=lambda each: not each.is_plugin)
         if (wanted := tuple(each for each in items if each.state != "same")) == self._drawn:
             return
         left_out = {key for key, card in self._cards.items() if not card.switch.isChecked()}
         clear(self._list)
         self._drawn, self._cards = wanted, {}
         for item in wanted:
-            kind = "plugin" if item.key.startswith("plugin:") else "connector"
+            kind = "plugin" if item.is_plugin else "connector"
             about = _STATES[item.state].format(kind)
             card = PickCard(item.name, about, item.key not in left_out, self._look)
             card.add(CodeBlock(item.preview, boxed=False))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from moorings.sources.plugins.locations import Source
-from moorings.sources.plugins.model import Listing, Skill
+from moorings.sources.plugins.model import Listing, OfferedServer, Skill
 
 NOT_REVIEWED = "Moorings does not review a marketplace’s plugins. Install only what you trust."
 
@@ -100,20 +100,12 @@ class Marketplace:
 
 
 @dataclass(frozen=True)
-class PreviewedServer:
-    key: str
-    where: str
-    preview: str
-    caution: str
-
-
-@dataclass(frozen=True)
 class PluginPreview:
     """What a plugin would bring. Nothing of it is installed."""
 
     format: str
     source: str
-    servers: tuple[PreviewedServer, ...]
+    servers: tuple[OfferedServer, ...]
     skills: tuple[Skill, ...]
     texts: Mapping[str, str]  # by the skill's name
     unused: tuple[str, ...]

@@ -21,12 +21,7 @@ from moorings.sources.plugins.formats.files import plain_name
 from moorings.sources.plugins.formats.skills import read_body
 from moorings.sources.plugins.installed import InstalledPlugins
 from moorings.sources.plugins.marketplaces.indexes import MAX_INDEX_BYTES, IndexReader
-from moorings.sources.plugins.marketplaces.model import (
-    ListedPlugin,
-    Marketplace,
-    PluginPreview,
-    PreviewedServer,
-)
+from moorings.sources.plugins.marketplaces.model import ListedPlugin, Marketplace, PluginPreview
 from moorings.sources.plugins.marketplaces.sources import (
     Location,
     bare_index,
@@ -193,7 +188,7 @@ class Marketplaces:
         return PluginPreview(
             manifest.format,
             str(wanted.source),
-            tuple(PreviewedServer(e.key, e.where, e.preview, e.caution) for e in offers),
+            tuple(offers),
             manifest.skills,
             texts,
             manifest.unused,
