@@ -10,6 +10,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types import ToolListChangedNotification
 
+from moorings.base.commands import COMMANDS
+from moorings.gateway.endpoint import open_endpoint
+from moorings.gateway.gateway import Gateway
 from tests.support.commands import (
     moorings,
     moorings_json,
@@ -17,6 +20,7 @@ from tests.support.commands import (
     serving,
     wait_for_status,
 )
+from tests.support.core import hosting, reaches
 from tests.support.servers import eventually, scripted, text_of, write_settings
 from tests.support.systems import WINDOWS
 
@@ -143,3 +147,47 @@ def test_a_batch_is_answered_as_one_array_or_as_a_stream_where_its_protocol_has_
         batch = [call(60, "echo")]
         assert post(json=batch, headers={"MCP-Protocol-Version": "2025-06-18"}).status_code == 400
         assert post(json=batch, headers={"Mcp-Session-Id": "forgotten"}).status_code == 404
+
+
+async def test_the_token_reaches_no_command_setting_or_secret(home, keyring):
+    secret = "good-5d1f7a90c3e24b68a7f1"
+    async with hosting(home, {"s": scripted(env={"API_KEY": "${KEY}"})}) as hub:
+        await hub.secrets.set("KEY", secret)
+        await reaches(hub, "s", "connected")
+        commands = [
+            f"{service}.{each.__name__}"
+            for service, owner in vars(hub).items()
+            for each in COMMANDS
+            if getattr(type(owner), each.__name__, None) is each
+        ]
+        assert {"connectors.rename", "connectors.set_trust", "approvals.answer"} <= set(commands)
+        before, endpoint, said = home.config_file.read_bytes(), open_endpoint(home, 0), []
+        headers = endpoint.headers | {"Accept": "application/json, text/event-stream"}
+        async with (
+            Gateway(hub.serving).running(endpoint),
+            httpx2.AsyncClient(headers=headers, trust_env=False) as http,
+        ):
+            hello = await http.post(endpoint.url, json=HELLO)
+            http.headers["Mcp-Session-Id"] = hello.headers["Mcp-Session-Id"]
+
+            async def works(method, **params):
+                message = {
+                    "jsonrpc": "2.0",
+                    "id": len(said) + 2,
+                    "method": method,
+                    "params": params,
+                }
+                said.append((await http.post(endpoint.url, json=message)).text)
+                return "error" not in json.loads(said[-1][said[-1].index("{") :])
+
+            assert await works("tools/call", name="mcp_s_echo", arguments={"text": "hi"})
+            for method in ("tools/list", "resources/list", "prompts/list"):
+                assert await works(method)
+            for name in commands:
+                assert not await works(name, name="s"), name
+            for name in ("connectors.rename", "command"):
+                assert not await works("tools/call", name=name, arguments={"name": "s"})
+            assert not await works("command", name="connectors.rename", args=["s"], kwargs={})
+            assert not await works("resources/read", uri=home.config_file.as_uri())
+        assert secret not in "".join(said)
+        assert home.config_file.read_bytes() == before

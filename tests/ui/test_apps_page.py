@@ -7,6 +7,7 @@ import yaml
 
 from moorings.ui.apps.connecting import ConnectAppDialog
 from moorings.ui.sidebar import SidebarButton
+from tests.plugins.samples import write
 from tests.support.commands import moorings
 from tests.support.other_apps import app_file, install_app, servers_in, start_app
 from tests.support.servers import scripted, text_of
@@ -215,3 +216,25 @@ def test_with_no_keyring_the_rest_is_imported_and_the_dialog_keeps_what_failed(l
     app.sees("locked: Not imported.")
     app.find("Import 1 server")
     assert list(app.servers) == ["plain"]
+
+
+def test_a_projects_servers_and_a_second_account_are_imported(launch):
+    def account(key):
+        return {"command": "absent", "env": {"API_KEY": key}, "disabled": True}
+
+    install_app("cursor", work=account(TOKEN), home=account(TOKEN[::-1]))
+    notes = {"mcpServers": {"notes": scripted()}}
+    shop, blog = (write(Path.home() / name, {".mcp.json": notes}) for name in ("shop", "blog"))
+    app = launch()
+    app.click("Apps")
+    app.click("Import")
+    app.sees("It is the same server as “work”, with other keys.")
+    assert app.text().count("2 accounts") == 2
+    app.click("Cancel")
+    for folder, said in ((shop, "It is kept to ~/shop"), (blog, "adds ~/blog to its projects")):
+        app.click("Import")
+        app.click("From a project…")
+        app.pick_file(folder)
+        app.sees(said)
+        app.confirm("Import 1 server")
+    assert app.servers == {"notes": scripted(projects=["~/shop", "~/blog"])}

@@ -28,7 +28,8 @@ from tests.plugins.samples import (
     zipped,
 )
 from tests.support import window
-from tests.support.commands import MOORINGS
+from tests.support.commands import MOORINGS, RawApp
+from tests.support.servers import scripted, text_of
 
 
 @pytest.fixture
@@ -143,3 +144,14 @@ def test_an_install_by_command_brings_up_connect_now_unless_it_says_yes(app, tmp
     command("connect", "asking")
     app.wait(lambda: app.dialog is None)
     app.status_becomes("asking-notes", "Connected")
+
+
+def test_an_app_is_served_while_the_windows_thread_is_blocked(launch):
+    app = launch(serving=True, notes=scripted())
+    app.status_becomes("notes", "Connected")
+    app.click("Activity")
+    with RawApp("--app", "cursor") as cursor:  # this is the window's thread, and it only waits
+        for number in map(str, range(50)):
+            assert text_of(cursor.call("mcp_notes_echo", text=number)) == number
+        assert "echo" not in app.text()
+    app.sees("echo: Answered")

@@ -33,6 +33,7 @@ class App:
     signs: tuple[str, ...] = ()  # what shows that it is installed, besides its file's folder
     more_files: tuple[str, ...] = ()  # patterns, only read
     project_files: tuple[str, ...] = ()
+    project_lists: tuple[str, ...] = ()  # patterns of the files that name its projects
     tool_limit: int | None = None
     time_limit: TimeLimit | None = None
     starts_in_project: bool = True  # its servers' working folder is the project's
@@ -43,6 +44,7 @@ class App:
     needs_trusted_folder: bool = False  # elsewhere it starts no server
 
 
+_WORKSPACES = "User/workspaceStorage/*/workspace.json"  # one for each folder that was opened
 _CLINE = "User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"
 
 APPS: Mapping[str, App] = {
@@ -67,6 +69,7 @@ APPS: Mapping[str, App] = {
             dialect=Dialect(timeout_unit="ms"),
             signs=("{claude}",),
             project_files=(".mcp.json",),
+            project_lists=("{claude_state}/.claude.json",),
             text_limit=2048,
             time_limit=TimeLimit(24 * 3600),
             needs_trusted_folder=True,
@@ -79,6 +82,7 @@ APPS: Mapping[str, App] = {
             ("{home}/.cursor/mcp.json",),
             signs=("{settings}/Cursor", "{applications}/Cursor.app"),
             project_files=(".cursor/mcp.json",),
+            project_lists=("{settings}/Cursor/" + _WORKSPACES,),
             new_spelling="moorings:{}",
             own_search=True,
         ),
@@ -90,6 +94,7 @@ APPS: Mapping[str, App] = {
             signs=("{applications}/Visual Studio Code.app",),
             more_files=("{settings}/Code/User/profiles/*/mcp.json",),
             project_files=(".vscode/mcp.json",),
+            project_lists=("{settings}/Code*/" + _WORKSPACES,),
             new_spelling="moorings/{}",
             own_search=True,  # past 128 tools it puts them in groups, which a model opens
             takes_list_changes=True,
@@ -99,6 +104,7 @@ APPS: Mapping[str, App] = {
             "Windsurf",
             ("{devin}/mcp_config.json", "{home}/.codeium/windsurf/mcp_config.json"),
             project_files=(".devin/mcp_config.json",),
+            project_lists=("{settings}/Windsurf/" + _WORKSPACES,),
             tool_limit=100,
         ),
         App(
@@ -109,6 +115,7 @@ APPS: Mapping[str, App] = {
             format="toml",
             dialect=Dialect(timeout_unit="s"),
             project_files=(".codex/config.toml",),
+            project_lists=("{codex}/config.toml",),
             time_limit=TimeLimit(60, "tool_timeout_sec"),
             own_search=True,
             takes_list_changes=False,
@@ -119,6 +126,7 @@ APPS: Mapping[str, App] = {
             ("{gemini}/settings.json",),
             dialect=Dialect(timeout_unit="ms", bare_variables=True),
             project_files=(".gemini/settings.json",),
+            project_lists=("{gemini}/projects.json",),
             needs_trusted_folder=True,
             tool_limit=512,
             time_limit=TimeLimit(600),

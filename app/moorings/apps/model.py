@@ -89,6 +89,11 @@ class Origin:
     name: str
     project: Path | None = None
 
+    @property
+    def is_a_projects_file(self) -> bool:
+        """Anyone may have written such a file."""
+        return self.project is not None and self.app is None
+
 
 @dataclass(frozen=True)
 class ConnectPlan:

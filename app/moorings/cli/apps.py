@@ -51,9 +51,12 @@ def import_(
     app: Annotated[
         list[str] | None, Option("--app", metavar="APP", help="Only from this app.")
     ] = None,
+    project: Annotated[
+        str | None, Option(metavar="FOLDER", help="Only from this project's own files.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would be added.")] = False,
     only: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this one, from an export.")
+        list[str] | None, Option(metavar="NAME", help="Only this one, even if it is a project's.")
     ] = None,
     values: Annotated[
         list[str] | None,
@@ -63,20 +66,23 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Make connectors of your apps' servers. Their secrets are copied to the keyring."""
-    if file is not None and app:
-        raise UsageError("Give either a file or --app.")
+    if file is not None and (app or project):
+        raise UsageError(f"Give either a file or {'--app' if app else '--project'}.")
+    folder = None if project is None else Path(full_path(project))
     paste = _read_paste() if file == "-" else None
     path = None if file is None or file == "-" else Path(full_path(file))
     prompt, ids = Prompt(values, yes=yes), tuple(app or ())
     if path and ask(lambda hub: hub.setups.recognises(path)):
         options = {"dry_run": dry_run, "as_json": as_json}
         prompt.until_unchanged(lambda: import_setup(path, only or None, prompt, **options))
-    if only or values:
-        raise UsageError("--only and --set go with a file from `moorings export`.")
+    if values:
+        raise UsageError("--set goes with a file from `moorings export`.")
 
     def run(shown: dict[str, str] | None, *, agreed: bool, dry_run: bool) -> "ImportResult":
         return ask(
-            lambda hub: hub.imports.run(path, ids, shown, None, agreed, dry_run, None, paste)
+            lambda hub: hub.imports.run(
+                path, ids, shown, only or None, agreed, dry_run, None, paste, folder
+            )
         )
 
     def attempt() -> None:

@@ -267,7 +267,12 @@ class Hub:
         self.marketplaces = Marketplaces(MarketplaceStore(database), plugins, environment, events)
         self.plugins = Plugins(plugins, connectors, environment, self.marketplaces)
         self.imports = Importer(
-            settings, variables, self.secrets, apps, lambda: connectors.in_force.servers
+            settings,
+            variables,
+            self.secrets,
+            apps,
+            lambda: connectors.in_force.servers,
+            lambda: self.offers.projects(),
         )
         self.exports = Exporter(home, connectors, self.plugins)
         self.setups = SetupImporter(home, connectors, self.plugins, variables, catalog)

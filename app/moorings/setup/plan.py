@@ -9,12 +9,16 @@ from typing import Any, Generic, TypeVar
 
 from moorings.base.errors import ChangedError, UsageError
 from moorings.base.jsontypes import JsonObject, as_object
-from moorings.base.visible_text import visible_line
+from moorings.base.visible_text import visible_json, visible_line
+from moorings.settings.keys import keys_of
+from moorings.settings.model import Endpoint
 from moorings.setup.inputs import VARIABLE, Answers, Input, check_answers
 
 T = TypeVar("T")
 
 PREVIEWED = ("command", "args", "env", "cwd", "url", "headers")  # by `preview_of`
+# With `preview_of` and the check, these are all the keys that send or read anything.
+_ALSO_SHOWN = (*(key for key in keys_of(Endpoint) if key not in PREVIEWED), "sandbox")
 
 
 @dataclass(frozen=True)
@@ -65,3 +69,17 @@ def preview_of(entry: JsonObject, word: Callable[[Any], str] = quoted) -> str:
         lines += [f"with {name}={word(text)}" for name, text in as_object(entry.get("env")).items()]
         lines += [f"in {word(entry['cwd'])}"] if entry.get("cwd") else []
     return "\n".join(map(visible_line, lines))
+
+
+def whole_preview(entry: JsonObject) -> str:
+    """For an entry that someone else may have written."""
+    more = (f"{k}: {visible_json(entry[k], None)}" for k in _ALSO_SHOWN if entry.get(k) is not None)
+    return "\n".join((preview_of(entry), *check_line(entry), *more))
+
+
+def check_line(entry: JsonObject) -> list[str]:
+    """A check is a call that Moorings makes unasked, so it is part of what would run."""
+    if not isinstance(health := entry.get("health"), dict) or not health.get("tool"):
+        return []
+    arguments = f" {visible_json(health['arguments'], None)}" if health.get("arguments") else ""
+    return [f"checked by calling {visible_line(str(health['tool']))}{arguments}"]

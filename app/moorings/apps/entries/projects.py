@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from moorings.base.jsontypes import JsonObject
+from moorings.base.programs import program_name
 from moorings.settings.references import needs_project
 from moorings.settings.sharing import PROJECT_FOLDER
 
@@ -14,6 +15,8 @@ _OF_A_PROJECT = re.compile(
     r"mcp[-_]server[-_](git|filesystem)\b|server-filesystem|git-mcp-server|\bserena\b|\bnx-mcp"
     r"|next-devtools-mcp|\bcclsp\b|@pandacss/mcp|task-master-ai|@eslint/mcp|\brepomix\b"
 )
+# These find the code to run in the folder that they start in.
+_OWN_CODE = re.compile(r"(uv|poetry|pipenv|npm|pnpm|yarn|bun|cargo|go|dotnet|bundle) (run|exec) ")
 _WITH_A_STATE = re.compile(
     r"playwright|puppeteer|chrome-devtools-mcp|browserbase|browser-use|selenium"
     r"|sequential-?thinking|desktop-commander"
@@ -25,9 +28,7 @@ def share_as_needed(entry: JsonObject, *, in_open_project: bool) -> list[str]:
     if "command" not in entry:
         return []
     words = [entry["command"], *entry.get("args", ())]
-    named = next((place for place, e in enumerate(words) if _OF_A_PROJECT.search(e)), None)
-    has_no_folder = named is not None and not any(map(_FULL.match, words[named + 1 :]))
-    if in_open_project and (_relative_path(entry) or (has_no_folder and "cwd" not in entry)):
+    if in_open_project and (_relative_path(entry) or _lacks_a_folder(entry)):
         entry["cwd"] = f"{PROJECT_FOLDER}/{entry.get('cwd', '.')}".removesuffix("/.")
     if needs_project(entry):
         return ["It works on whichever project is open, so each app gets its own copy there."]
@@ -39,12 +40,27 @@ def share_as_needed(entry: JsonObject, *, in_open_project: bool) -> list[str]:
 
 def tie_to_project(entry: JsonObject, project: Path | None) -> list[str]:
     """Return why the entry may be better left in its app."""
-    if needs_project(entry) or not _relative_path(entry):
+    if needs_project(entry):
+        return []
+    if not _relative_path(entry):
+        if project and (_lacks_a_folder(entry) or _runs_its_project(entry)):
+            entry["cwd"] = str(project)
         return []
     if project is None:
         return ["It has a relative path, which works only from one folder. Set its working folder."]
     entry["cwd"] = str(project / entry.get("cwd", ""))
     return [f"It has a relative path, so it would always run in {entry['cwd']}."]
+
+
+def _lacks_a_folder(entry: JsonObject) -> bool:
+    words = [entry.get("command", ""), *entry.get("args", ())]
+    named = next((place for place, e in enumerate(words) if _OF_A_PROJECT.search(e)), None)
+    return not (named is None or "cwd" in entry or any(map(_FULL.match, words[named + 1 :])))
+
+
+def _runs_its_project(entry: JsonObject) -> bool:
+    words = [program_name(entry.get("command", "")), *entry.get("args", ())]
+    return "cwd" not in entry and bool(_OWN_CODE.match(" ".join(words)))
 
 
 def _relative_path(entry: JsonObject) -> bool:

@@ -16,7 +16,7 @@ from moorings.base.home import Home
 from moorings.base.jsontypes import JsonObject
 from moorings.base.phrases import some_of
 from moorings.base.status import FaultError
-from moorings.base.visible_text import visible_json, visible_line
+from moorings.base.visible_text import visible_line
 from moorings.connections.connection import Connection
 from moorings.connectors.guards import destination_of, destinations, loosened
 from moorings.connectors.manager import ConnectorManager
@@ -25,14 +25,13 @@ from moorings.connectors.scope_merging import merge_scopes
 from moorings.sandbox.systems import find_mechanism, why_not
 from moorings.secrets.spotting import looks_secret
 from moorings.settings import undo
-from moorings.settings.keys import SERVERS, keys_of
-from moorings.settings.model import Endpoint
+from moorings.settings.keys import SERVERS
 from moorings.settings.parsing import parse_server
 from moorings.settings.references import references, rename
 from moorings.settings.summary import servers_in, shown, summarize
 from moorings.settings.variables import Variables, read_env_file
 from moorings.setup.inputs import Answers, Input, check_answers
-from moorings.setup.plan import PREVIEWED, digest_of, preview_of
+from moorings.setup.plan import digest_of, whole_preview
 from moorings.sources.catalog.answers import variable_in
 from moorings.sources.catalog.library import Catalog
 from moorings.sources.plugins.model import PLUGIN
@@ -40,11 +39,8 @@ from moorings.sources.plugins.service import Plugins
 from moorings.sources.setups.file import Setup, is_setup, read_setup, variables_in
 from moorings.sources.setups.merging import PlacedEntry, State, place, with_local_keys
 from moorings.sources.setups.paths import earlier_answers, keep_answers, named_by, relocated
-from moorings.sources.setups.plugins import PluginImport, check_line
+from moorings.sources.setups.plugins import PluginImport
 from moorings.state.files import reason
-
-# With `preview_of` and the check, these are all the keys that send or read anything.
-_ALSO_SHOWN = (*(key for key in keys_of(Endpoint) if key not in PREVIEWED), "sandbox")
 
 
 @dataclass(frozen=True)
@@ -432,11 +428,7 @@ def _item(key: str, placement: PlacedEntry, before: JsonObject) -> SetupItem:
         notes.append("It is off there, and will be off here.")
     if server.sandbox is not None and (why := why_not(server)):
         notes.append(f"It asks for a sandbox. {why} It waits until you choose to run it with none.")
-    lines = [preview_of(entry), *check_line(entry)]
-    lines += [
-        f"{k}: {visible_json(entry[k], None)}" for k in _ALSO_SHOWN if entry.get(k) is not None
-    ]
-    return SetupItem(key, name, placement.state, "\n".join(lines), tuple(notes))
+    return SetupItem(key, name, placement.state, whole_preview(entry), tuple(notes))
 
 
 def _plugin_item(plugin: PluginImport) -> SetupItem:

@@ -17,6 +17,7 @@ from moorings.settings.fields import as_flag
 from moorings.settings.keys import SERVERS
 from moorings.settings.references import referenced
 from moorings.setup.inputs import Answers, Input
+from moorings.setup.plan import check_line
 from moorings.sources.plugins.marketplaces.sources import read_listing
 from moorings.sources.plugins.model import ConnectPrompt, Consent
 from moorings.sources.plugins.plugin_servers import assign_names
@@ -174,14 +175,6 @@ class PluginImport:
         plugin = self.service.installed.get(self.name)
         on = {each.name for each in plugin.manifest.skills}.difference(plugin.record.skills_off)
         return [f"{self.name}:{name}" for name in self.entry.skills_off if name in on]
-
-
-def check_line(entry: JsonObject) -> list[str]:
-    """A check is a call that Moorings makes unasked, so it is part of what would run."""
-    if not isinstance(health := entry.get("health"), dict) or not health.get("tool"):
-        return []
-    arguments = f" {visible_json(health['arguments'], None)}" if health.get("arguments") else ""
-    return [f"checked by calling {visible_line(str(health['tool']))}{arguments}"]
 
 
 def _give(options: JsonObject, entry: JsonObject) -> None:

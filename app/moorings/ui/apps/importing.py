@@ -9,8 +9,9 @@ from shiboken6 import isValid
 from moorings.apps.known import APPS, app_title
 from moorings.base.errors import ChangedError, MooringsError
 from moorings.base.phrases import joined
-from moorings.setup.plan import preview_of
-from moorings.sources.imports.importer import ImportCandidate, ImportPreview
+from moorings.setup.plan import whole_preview
+from moorings.sources.imports.candidates import ImportCandidate
+from moorings.sources.imports.importer import ImportPreview
 from moorings.ui.context import Context
 from moorings.ui.dialogs.keyring_notice import KeyringNotice
 from moorings.ui.dialogs.naming import NameFields
@@ -25,8 +26,9 @@ from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.labels import Paragraph
 from moorings.ui.widgets.layouts import clear, column
-from moorings.ui.widgets.painting import Look
-from moorings.ui.widgets.pickers import pick_file
+from moorings.ui.widgets.marks import Pill
+from moorings.ui.widgets.painting import Badge, Look
+from moorings.ui.widgets.pickers import pick_file, pick_folder
 from moorings.ui.wording import counted, short_path, without_home
 
 _FEW = 3
@@ -53,10 +55,13 @@ class ImportDialog(Dialog):
         self.body.addLayout(self._list)
         choose = Button("From a file…", self._choose)
         choose.setToolTip("Any app’s settings file, or the config.yaml of a Hermes home")
+        project = Button("From a project…", self._choose_project)
+        project.setToolTip("A folder with a file such as .mcp.json or .cursor/mcp.json")
         self._all = Button("", self._pick_all_or_none, Look.QUIET)
         self._all.hide()
         self.footer.insertWidget(0, choose)
-        self.footer.insertWidget(1, self._all)
+        self.footer.insertWidget(1, project)
+        self.footer.insertWidget(2, self._all)
         self._read(lambda hub: hub.imports.preview(app_ids), "Looking through your apps…")
         self.present(self.cancel)
 
@@ -68,6 +73,14 @@ class ImportDialog(Dialog):
             return
         title = "Choose a settings file, or the config.yaml of a Hermes home"
         pick_file(self, title, self._read_file, hidden_too=True)  # most are in a dot folder
+
+    def _choose_project(self) -> None:
+        def read(path: str) -> None:
+            folder = Path(path)
+            self._read(lambda hub: hub.imports.preview(project=folder), f"Reading {folder.name}…")
+
+        if self.cancel.isEnabled():
+            pick_folder(self, "Choose a project’s folder", read)
 
     def _read_file(self, path: str) -> None:
         self._context.client.start(self._open(Path(path)))
@@ -106,18 +119,18 @@ class ImportDialog(Dialog):
         self._preview = preview
         clear(self._list)
         self._names.clear()
-        new = sorted((c for c in preview.candidates if not c.existing), key=lambda c: not c.picked)
+        new = sorted((c for c in preview.candidates if c.is_news), key=lambda c: not c.picked)
         self._cards = {each.name: self._card(each, len(new) > _FEW) for each in new}
         for card in self._cards.values():
             self._list.addWidget(card)
-        had = [each.existing for each in preview.candidates if each.existing]
+        had = [each.existing for each in preview.candidates if each.existing and not each.is_news]
         facts = [f"Already in Moorings: {joined(had)}."] if had else []
         self._nothing.hide()
         if not new:
             advice = (
                 facts.pop()
                 if had
-                else "You can choose a settings file, or a Hermes home’s config.yaml."
+                else "You can choose a project, a settings file, or a Hermes home’s config.yaml."
             )
             self._nothing.say(Tone.NEUTRAL, "There are no new servers here.", advice)
         elif preview.seen_by:
@@ -136,7 +149,16 @@ class ImportDialog(Dialog):
         places = (app_title(o.app) if o.app else short_path(o.file) for o in candidate.origins)
         origin = f"From {joined(places)}"
         card = PickCard(candidate.name, origin, candidate.picked, self._count, compact=compact)
-        card.add(CodeBlock(preview_of(draft.entry), boxed=False))
+        card.add(CodeBlock(whole_preview(draft.entry), boxed=False))
+        if candidate.projects:
+            card.note("mdi6.folder-outline", candidate.note_on_projects)
+        if candidate.existing:
+            return card
+        if candidate.other_accounts:
+            accounts = counted(len(candidate.other_accounts) + 1, "account")
+            card.add_to_head(Pill(Badge(accounts, Tone.INFO, "mdi6.account-multiple")))
+            advice = f"{candidate.note_on_accounts} A label, such as Work, tells them apart."
+            card.note("mdi6.account-multiple-outline", advice, Tone.INFO)
         if draft.secrets:
             card.note(
                 "mdi6.key-outline", f"Goes to your keyring: {joined(draft.secrets)}", Tone.GOOD
@@ -195,7 +217,13 @@ class ImportDialog(Dialog):
         try:
             result = await client.do(lambda hub: hub.imports.apply(preview, picked, naming=naming))
         except ChangedError:
-            self._show(await client.ask(lambda h: h.imports.preview(preview.app_ids, preview.file)))
+            self._show(
+                await client.ask(
+                    lambda h: h.imports.preview(
+                        preview.app_ids, preview.file, None, preview.project
+                    )
+                )
+            )
             for name, card in self._cards.items():
                 card.switch.setChecked(name in picked)
             self._count()
@@ -206,6 +234,4 @@ class ImportDialog(Dialog):
             for name in result.servers:
                 self._cards.pop(name).hide()
             self._count()
-            starts = tuple(f"{name}: Not imported." for name in result.failed)
-            reasons = (warning for warning in result.warnings if warning.startswith(starts))
-            raise MooringsError(without_home("\n".join(reasons)))
+            raise MooringsError(without_home("\n".join(result.failures)))
