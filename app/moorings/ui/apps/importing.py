@@ -25,7 +25,7 @@ from moorings.ui.widgets.cards import PickCard
 from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.labels import Paragraph
-from moorings.ui.widgets.layouts import clear, column
+from moorings.ui.widgets.layouts import STRETCH, clear, column, row
 from moorings.ui.widgets.marks import Pill
 from moorings.ui.widgets.painting import Badge, Look
 from moorings.ui.widgets.pickers import pick_file, pick_folder
@@ -39,7 +39,7 @@ class ImportDialog(Dialog):
         about = (
             "Nothing runs until you import it, and the files that it came from stay as they are."
         )
-        super().__init__(context.window, "Import servers", about, "Import", width=640)
+        super().__init__(context.window, "Import servers", about, "Import", width=720)
         self._context = context
         self._preview = ImportPreview((), (), ())
         self._source: Command[ImportPreview] | None = None
@@ -50,18 +50,17 @@ class ImportDialog(Dialog):
         self._nothing = Banner()
         self._list = column(gap=4)
         self._summary = Paragraph("", Type.SMALL, "muted")
-        for notice in (self._keyring, self._warnings, self._nothing, self._summary):
-            self.body.addWidget(notice)
-        self.body.addLayout(self._list)
-        choose = Button("From a file…", self._choose)
+        choose = Button("From a file…", self._choose, small=True)
         choose.setToolTip("Any app’s settings file, or the config.yaml of a Hermes home")
-        project = Button("From a project…", self._choose_project)
+        project = Button("From a project…", self._choose_project, small=True)
         project.setToolTip("A folder with a file such as .mcp.json or .cursor/mcp.json")
         self._all = Button("", self._pick_all_or_none, Look.QUIET)
         self._all.hide()
-        self.footer.insertWidget(0, choose)
-        self.footer.insertWidget(1, project)
-        self.footer.insertWidget(2, self._all)
+        self.body.addLayout(row(project, choose, STRETCH))
+        for notice in (self._keyring, self._warnings, self._nothing, self._summary):
+            self.body.addWidget(notice)
+        self.body.addLayout(self._list)
+        self.footer.insertWidget(0, self._all)
         self._read(lambda hub: hub.imports.preview(app_ids), "Looking through your apps…")
         self.present(self.cancel)
 
@@ -156,9 +155,8 @@ class ImportDialog(Dialog):
             return card
         if candidate.other_accounts:
             accounts = counted(len(candidate.other_accounts) + 1, "account")
-            card.add_to_head(Pill(Badge(accounts, Tone.INFO, "mdi6.account-multiple")))
-            advice = f"{candidate.note_on_accounts} A label, such as Work, tells them apart."
-            card.note("mdi6.account-multiple-outline", advice, Tone.INFO)
+            card.add_to_title(Pill(Badge(accounts, Tone.INFO, "mdi6.account-multiple")))
+            card.note("mdi6.account-multiple-outline", candidate.note_on_accounts, Tone.INFO)
         if draft.secrets:
             card.note(
                 "mdi6.key-outline", f"Goes to your keyring: {joined(draft.secrets)}", Tone.GOOD

@@ -122,7 +122,7 @@ class ApprovalDialog(Dialog):
     def _show_time(self) -> None:
         minutes, seconds = divmod(max(0, round(self.approval.expires_at - time.time())), 60)
         behind = f" · {self._behind} more" if self._behind else ""
-        self._left.setText(f"Denied in {minutes}:{seconds:02}{behind}")
+        self._left.setText(f"Refused in {minutes}:{seconds:02}{behind}")
 
     def _answer(self, decision: Decision) -> None:
         if not self.is_answering:

@@ -22,7 +22,6 @@ from moorings.ui.widgets.fields import TextBox
 from moorings.ui.widgets.labels import ElidedLabel
 from moorings.ui.widgets.layouts import row
 from moorings.ui.widgets.marks import Glyph
-from moorings.ui.widgets.painting import Look
 from moorings.ui.wording import counted
 
 _SIGNS = {DiffMark.REMOVED: "\N{MINUS SIGN} ", DiffMark.ADDED: "+ "}
@@ -89,7 +88,7 @@ class ReviewDialog(Dialog):
         self._changes = changes
         self._place: int | None = None  # of the one that is shown, once they come one at a time
         self.cancel.set_label("Not now")
-        self._one_by_one = Button("One at a time", self._go_on, Look.QUIET)
+        self._one_by_one = Button("One at a time", self._go_on)
         self._count = ElidedLabel("", Type.SMALL, "muted")
         self._skip = Button("Skip", self._go_on)
         self.footer.insertWidget(0, self._one_by_one)

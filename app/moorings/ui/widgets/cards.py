@@ -92,9 +92,8 @@ class PickCard(Card):
         self.switch.setChecked(on)
         title = NameLabel(name, Type.STRONG if compact else Type.NAME)
         detail = ElidedLabel(about, Type.SMALL, "muted")
-        words = (
-            column(row(title, detail, STRETCH), gap=1) if compact else column(title, detail, gap=1)
-        )
+        self._title = row(title, detail, STRETCH) if compact else row(title, STRETCH)
+        words = column(self._title, gap=1) if compact else column(self._title, detail, gap=1)
         mark = Avatar(Mark(name), 28 if compact else 34)
         self._head = row(mark, words, self.switch, gap=12, grow=words)
         whole = column(self._head, gap=7, margins=(12, 5, 12, 5) if compact else (14, 12, 12, 12))
@@ -103,6 +102,9 @@ class PickCard(Card):
 
     def add(self, line: QWidget) -> None:
         self._lines.addWidget(line)
+
+    def add_to_title(self, tag: QWidget) -> None:
+        self._title.insertWidget(1, tag)
 
     def add_to_head(self, control: QWidget) -> None:
         self._head.insertWidget(2, control)
