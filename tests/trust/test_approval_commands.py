@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import re
@@ -9,7 +10,7 @@ import pytest
 
 from moorings.settings.parsing import parse_server
 from moorings.settings.trust import trust_of
-from moorings.sources.plugins.store import read_records
+from moorings.sources.plugins.store import PluginStore
 from moorings.state.database import Database
 from tests.plugins.samples import claude_plugin
 from tests.support.commands import MOORINGS, RawApp, ask_host, moorings, moorings_json, serving
@@ -74,7 +75,8 @@ def test_with_no_host_the_terminal_is_asked(journal, typed, calls):
 
 def test_a_plugin_is_connected_as_far_as_it_is_trusted(home, tmp_path):
     def trust_now():
-        options = read_records(Database(home))["kit"].servers["notes"].options
+        asyncio.run((store := PluginStore(Database(home))).load())
+        options = store.records["kit"].servers["notes"].options
         return trust_of(parse_server("notes", options))
 
     kit = claude_plugin(tmp_path / "kit")
