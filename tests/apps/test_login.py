@@ -89,11 +89,12 @@ def test_windows_runs_a_program_that_has_no_console(tmp_path, registry, monkeypa
     monkeypatch.setattr("sysconfig.get_path", lambda name: str(tmp_path))
     if has_stub:
         (tmp_path / "mooringsw.exe").write_text("a program")
-    item, launcher = login_item("win32", tmp_path / "a b", "work")
+    root = Path.home().with_name("a b")  # twice tmp_path can pass the limit on a command
+    item, launcher = login_item("win32", root, "work")
     item.switch(True)
     ((name, command),) = registry[RUN].items()
     assert name.startswith("moorings-work.")  # the uninstaller goes by this
-    assert command.endswith(f' --profile work host --tray --home "{tmp_path / "a b"}"')
+    assert command.endswith(f' --profile work host --tray --home "{root}"')
     if has_stub:
         assert command.startswith(f'"{launcher.path.with_name("moorings.exe")}" ')
     else:

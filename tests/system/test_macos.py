@@ -26,6 +26,7 @@ from moorings.base.status import FaultError
 from moorings.connections.local.launch import find_program, plan_launch
 from moorings.settings.model import Endpoint
 from moorings.system import macos, system
+from moorings.tools.scopes import is_in
 from tests.support.servers import wait_until
 from tests.support.systems import write_program
 
@@ -84,6 +85,21 @@ def test_git_counts_as_missing_until_the_developer_tools_are_there(mac, monkeypa
         plan_launch(Endpoint(command="git"), env, None)
     tools.mkdir()
     assert find_program("git", env) == str(git)
+
+
+def test_a_projects_scope_holds_however_its_folder_was_typed(mac, monkeypatch, tmp_path):
+    (folder := tmp_path / "Code/Shop").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(folder)
+    assert mac.real_path(tmp_path / "link") == folder
+    assert mac.real_path(tmp_path / "link/not yet") == folder / "not yet"
+    typed = tmp_path / "code/shop"
+    if not typed.exists():  # this disk minds the case, so stand in for a Mac's
+
+        def realpath(path, _):
+            return bytes(folder) if path.lower() == bytes(folder).lower() else None
+
+        monkeypatch.setattr(ctypes, "CDLL", lambda _: types.SimpleNamespace(realpath=realpath))
+    assert is_in(str(typed), (folder / "src",))
 
 
 DETACHING = """

@@ -1,10 +1,15 @@
 """Import, connect, take over and leave, by clicks, with `moorings stdio` as the app."""
 
 import json
+import os
 from pathlib import Path
 
 import yaml
 
+from moorings.apps.launcher import Launcher
+from moorings.apps.login import LoginItem
+from moorings.apps.machine import AppPaths
+from moorings.base.home import Home
 from moorings.ui.apps.connecting import ConnectAppDialog
 from moorings.ui.sidebar import SidebarButton
 from tests.plugins.samples import write
@@ -71,8 +76,9 @@ def test_the_first_run_imports_connects_and_takes_over_and_the_way_out_undoes_it
     app.click("Settings")
     app.sees("Kept so that a server can be put back into Cursor")
     app.click("Start at login")
-    autostart = Path.home() / ".config/autostart"
-    app.wait(lambda: list(autostart.glob("*.desktop")))
+    paths = AppPaths(os.environ)
+    at_login = LoginItem(Home(), paths, Launcher(Home(), paths))
+    app.wait(at_login.is_on)
     app.meanwhile(lambda: moorings("secret", "set", "SPARE", stdin="only-kept-here"))
     app.click("Stop using…")
     app.sees("1 key will be lost: SPARE.")
@@ -81,7 +87,8 @@ def test_the_first_run_imports_connects_and_takes_over_and_the_way_out_undoes_it
     app.sees("No app depends on Moorings now.")
     assert file.read_bytes() == original
     assert not keyring.values()
-    assert not list(autostart.iterdir())
+    assert not at_login.is_on()
+    assert not at_login.file.is_file()
     app.click("Quit Moorings")
     assert app.shell.asked_to_quit
 

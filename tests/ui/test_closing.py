@@ -1,5 +1,6 @@
 """Closing the window keeps serving. Only Quit stops, after naming who is cut off."""
 
+from moorings.system import system
 from moorings.ui.theme.palette import Tone
 from tests.support.commands import RawApp
 from tests.support.servers import scripted, text_of
@@ -9,7 +10,8 @@ def tray_item(app, text):
     return next(each for each in app.window.tray.menu.actions() if each.text() == text)
 
 
-def test_closing_keeps_serving_and_is_explained_once(launch):
+def test_closing_keeps_serving_and_is_explained_once(launch, monkeypatch):
+    monkeypatch.setattr(system, "has_dock", False)  # a Dock needs no explaining
     app = launch(serving=True, notes=scripted())
     with RawApp("--app", "cursor") as cursor:
         process = text_of(cursor.call("mcp_notes_process"))

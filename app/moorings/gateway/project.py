@@ -17,6 +17,7 @@ from moorings.base.jsontypes import JsonObject
 from moorings.connections.questions import ROOTS, CallingApp, ServerRequest
 from moorings.connections.state import ServerError, Workspace
 from moorings.gateway.serving import GatewayService
+from moorings.system import system
 from moorings.tools.scopes import could_be_a_project
 
 log = logging.getLogger(__name__)
@@ -116,7 +117,7 @@ def _folders_of(roots: list[JsonObject]) -> list[Path]:
 
 
 def _real(folders: list[Path]) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(Path(os.path.realpath(each)) for each in folders))
+    return tuple(dict.fromkeys(map(system.real_path, folders)))
 
 
 def _project_folder(started_in: Path, roots: list[JsonObject]) -> Path:

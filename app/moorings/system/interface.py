@@ -31,6 +31,10 @@ class System(ABC):
     def make_private_folder(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
+    def real_path(self, path: str | Path) -> Path:
+        """With links followed and names as the disk spells them, so that two can be compared."""
+        return Path(os.path.realpath(path))
+
     def is_in_use(self, error: OSError) -> bool:
         """Say whether a file was refused only because another program has it open."""
         return False

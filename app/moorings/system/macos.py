@@ -14,6 +14,7 @@ _OPEN_SECONDS = 10
 _OBJC = "/usr/lib/libobjc.A.dylib"
 # Of the shims that xcode-select(1) lists, those that could start a server.
 _PLACEHOLDERS = tuple(f"/usr/bin/{name}" for name in ("git", "python3", "pip3", "make", "swift"))
+_PATH_BYTES = 4096  # no less than PATH_MAX
 _QUIT_REASON = int.from_bytes(b"why?")  # kAEQuitReason
 _ALERT = ("on run words", 'display alert "Moorings" message (item 1 of words)', "end run")
 
@@ -26,6 +27,16 @@ class MacOS(Posix):
 
     def data_folder(self) -> Path:
         return Path.home() / "Library/Application Support/Moorings"
+
+    def real_path(self, path: str | Path) -> Path:
+        """Most Macs take `code` for `Code`. Apple's realpath mends that, and Python's does not."""
+        import ctypes
+
+        found = ctypes.create_string_buffer(_PATH_BYTES)
+        realpath = ctypes.CDLL(None).realpath
+        realpath.restype = ctypes.c_char_p
+        real = realpath(os.fsencode(path), found)
+        return Path(os.fsdecode(real)) if real else super().real_path(path)
 
     def _leave_parent(self, argv: list[str]) -> None:
         """A forked process may not use the Keychain or Cocoa, so this starts a new one.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from moorings.settings.model import Preferences, Scope, is_full_path
+from moorings.system import system
 from moorings.tools.names import toolset_name
 
 _EVERYTHING = Scope()
@@ -26,7 +27,7 @@ class ScopeName:
 @lru_cache(maxsize=1024)
 def real_folder(written: str) -> Path:
     """Cached, since every call asks. `forget_links` makes it look again."""
-    return Path(os.path.realpath(os.path.expanduser(written.replace("\0", ""))))
+    return system.real_path(os.path.expanduser(written.replace("\0", "")))
 
 
 @lru_cache(maxsize=1024)
