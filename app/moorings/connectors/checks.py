@@ -1,7 +1,7 @@
 """Checks connectors on demand."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from moorings.connections.state import Phase
 from moorings.connectors.manager import ConnectorManager
 from moorings.connectors.model import ConnectorView, HealthReport
 from moorings.connectors.views import ConnectorViews
-from moorings.health.checks import account_in, suggest_checks, try_check
+from moorings.health.checks import account_in, suggest_checks, try_check, worth_trying
 from moorings.health.monitor import Monitor
 from moorings.health.repairs import repair_for
 from moorings.health.verdict import text_of
@@ -29,6 +29,7 @@ _SHOWN_CHARACTERS = 1500
 class TriedCheck:
     """What a call answered that might serve as a check."""
 
+    call: HealthCall
     answer: str
     account: str
     fault: Fault | None
@@ -111,7 +112,19 @@ class HealthChecks:
         connection = self.pool.get(name)
         outcome, fault = await try_check(connection, call)
         text = self.connectors.services.redactor.text(text_of(outcome))
-        return TriedCheck(shortened(text, _SHOWN_CHARACTERS), account_in(call.tool, text), fault)
+        answer = shortened(text, _SHOWN_CHARACTERS)
+        return TriedCheck(call, answer, account_in(call.tool, text), fault)
+
+    async def worth_trying(self, name: str) -> list[HealthCall]:
+        return worth_trying(await self.suggestions(name))
+
+    async def try_in_turn(self, name: str, calls: Sequence[HealthCall]) -> TriedCheck:
+        """Go on only while the call is to blame: one that passes must not hide a rejected key."""
+        for call in calls[:-1]:
+            tried = await self.try_out(name, call)
+            if tried.fault is None or tried.fault.cause is not Cause.PROBE_FAILED:
+                return tried
+        return await self.try_out(name, calls[-1])
 
     async def choose(self, choices: Mapping[str, HealthCall | None]) -> None:
         """Take a check for each of these connectors, or with None stop offering one."""

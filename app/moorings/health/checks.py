@@ -43,6 +43,7 @@ _PROVES_THE_KEY = re.compile(
 )
 
 _NAMES_THE_ACCOUNT = re.compile(r"(?i)whoami|self|(^|[_-])me$|current[_-]?user|user[_-]details")
+_MOST_TRIED = 3
 _PROVES_LITTLE = re.compile(r"ping|version|help|health|echo", re.IGNORECASE)
 
 
@@ -214,3 +215,8 @@ def suggest_checks(tools: Iterable[Tool]) -> list[HealthCall]:
         key=lambda name: (bool(_PROVES_LITTLE.search(name)), not _PROVES_THE_KEY.search(name))
     )
     return [HealthCall(name) for name in names]
+
+
+def worth_trying(suggestions: Iterable[HealthCall]) -> list[HealthCall]:
+    """The few that may be tried in one go. A ping would pass with a dead key too."""
+    return [each for each in suggestions if not _PROVES_LITTLE.search(each.tool)][:_MOST_TRIED]

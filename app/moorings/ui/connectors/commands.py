@@ -204,6 +204,7 @@ class ConnectorActions(QObject):
     async def _choose_check(self, connector: ConnectorView) -> None:
         suggestions = await self._client.ask(lambda hub: hub.health.suggestions(connector.name))
         calls = await self._client.ask(lambda hub: hub.calls.offered_by(connector.name))
-        dialog = HealthDialog(self.context, connector, suggestions, calls)
+        to_try = await self._client.ask(lambda hub: hub.health.worth_trying(connector.name))
+        dialog = HealthDialog(self.context, connector, suggestions, calls, to_try)
         if connector.fault and connector.remedy is Remedy.CHOOSE_CHECK:
             dialog.show_failure(connector.fault, partial(self.edit, connector))

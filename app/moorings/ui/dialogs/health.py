@@ -1,12 +1,12 @@
 """Choose the harmless call that proves a connector works."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from shiboken6 import isValid
-
 from moorings.base.errors import UsageError
+from moorings.base.phrases import joined
 from moorings.base.status import Fault
 from moorings.base.visible_text import one_line
 from moorings.connectors.model import ConnectorView
@@ -32,29 +32,35 @@ _LONGEST_DESCRIPTION = 240
 
 
 class TrialResult(Banner):
-    """Makes a call once, as a check would, and shows its answer."""
+    """Makes calls as a check would, until one passes, and shows the answer."""
 
     def __init__(self, client: HubClient, name: str) -> None:
         super().__init__()
         self._client = client
         self._name = name
+        self._running: asyncio.Task[object] | None = None
 
-    def run(self, call: HealthCall, on_pass: Callable[[], object] = bool) -> None:
-        self.say(Tone.NEUTRAL, f"Calling {call.tool}…")
-        self._client.start(self._run(call, on_pass))
-
-    async def _run(self, call: HealthCall, on_pass: Callable[[], object]) -> None:
-        tried = await self._client.ask(lambda hub: hub.health.try_out(self._name, call))
-        if not isValid(self):
-            return
+    async def run(self, *calls: HealthCall) -> HealthCall | None:
+        """Return the one that passed."""
+        self.cancel()
+        self._running = asyncio.current_task()
+        self.say(Tone.NEUTRAL, f"Calling {calls[0].tool}…")
+        tried = await self._client.ask(lambda hub: hub.health.try_in_turn(self._name, calls))
+        self._running = None
         if fault := tried.fault:
             self.say(Tone.BAD, fault.message, fault.said, detail=fault.detail)
-            return
+            return None
         account = f" as {tried.account}" if tried.account else ""
         opening = one_line(tried.answer, _LONGEST_DESCRIPTION)
         more = tried.answer if opening != tried.answer else ""
         self.say(Tone.GOOD, f"It answered{account}.", opening, detail=more)
-        on_pass()
+        return tried.call
+
+    def cancel(self) -> None:
+        if self._running:
+            self._running.cancel()
+        self._running = None
+        self.hide()
 
 
 class HealthDialog(Dialog):
@@ -64,6 +70,7 @@ class HealthDialog(Dialog):
         connector: ConnectorView,
         suggestions: Sequence[HealthCall],
         calls: Sequence[ManualCall],
+        worth_trying: Sequence[HealthCall] = (),
     ) -> None:
         about = (
             "Moorings makes this call to prove that the connector works. "
@@ -88,11 +95,18 @@ class HealthDialog(Dialog):
         self._tool.chosen.connect(self._show_call)
 
         expect = labelled("The answer must contain", self._expect)
+        self._trial = TrialResult(context.client, connector.name)
+        self.finished.connect(self._trial.cancel)
+        self.body.addWidget(offer := Banner())
+        if worth_trying and not connector.health:
+            find = ("Find a check", lambda: self._client.start(self._find(worth_trying)))
+            offer.say(
+                Tone.INFO, "Let Moorings find one.", _what_is_tried(worth_trying), action=find
+            )
+        self.body.addWidget(self._trial)
         self.body.addWidget(labelled("Tool", self._tool, row(self._about_tool)))
         self.body.addWidget(self._caution)
-        self._trial = TrialResult(context.client, connector.name)
-        self.body.addWidget(self._trial)
-        self.footer.insertWidget(1, Button("Try it", lambda: self._with_call(self._trial.run)))
+        self.footer.insertWidget(1, Button("Try it", lambda: self._with_call(self._try)))
         self.body.addLayout(row(expect, labelled("How often", self._interval), gap=12, grow=expect))
         self.body.addWidget(self._arguments)  # last, as a tool may have a great many
         if connector.settings.health:
@@ -118,6 +132,16 @@ class HealthDialog(Dialog):
     def submit(self) -> None:
         self._with_call(lambda call: self._client.start(self.attempt(self._save(call))))
 
+    def _try(self, call: HealthCall) -> None:
+        self._client.start(self._trial.run(call))
+
+    async def _find(self, calls: Sequence[HealthCall]) -> None:
+        if call := await self._trial.run(*calls):
+            said = f"{call.tool} passed, and is now the health check"
+            await self.attempt(
+                self._client.do(lambda hub: hub.connectors.set_health(self._name, call), said)
+            )
+
     def _with_call(self, use: Callable[[HealthCall], object]) -> None:
         if not self._tool.value:
             self.fail(UsageError("Choose a tool first."))
@@ -140,7 +164,7 @@ class HealthDialog(Dialog):
     def _show_call(self, name: str) -> None:
         call, tool = self._calls.get(name, HealthCall(name)), self._tools.get(name)
         old, self._arguments = self._arguments, Arguments(tool.schema if tool else {})
-        self._trial.hide()
+        self._trial.cancel()
         swap(self.body, old, self._arguments)
         self._arguments.setVisible(bool(name))
         if name in self._calls:
@@ -154,3 +178,10 @@ class HealthDialog(Dialog):
             self._caution.say(Tone.WARNING, "This tool may change things.", advice)
         else:
             self._caution.hide()
+
+
+def _what_is_tried(calls: Sequence[HealthCall]) -> str:
+    names = joined(each.tool for each in calls)
+    if calls[1:]:
+        return f"It calls {names} in turn, and keeps the first that passes."
+    return f"It calls {names}, and keeps it if it passes."

@@ -1,8 +1,11 @@
 """Try, accept or skip a suggested check for each connector that has none, in one dialog."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
+
+from shiboken6 import isValid
 
 from moorings.connectors.model import ConnectorView
 from moorings.settings.model import HealthCall
@@ -13,7 +16,7 @@ from moorings.ui.widgets.buttons import Button, Dropdown
 from moorings.ui.widgets.cards import Card
 from moorings.ui.widgets.choices import Chips
 from moorings.ui.widgets.dialog import Dialog
-from moorings.ui.widgets.labels import ElidedLabel, Paragraph
+from moorings.ui.widgets.labels import NameLabel, Paragraph
 from moorings.ui.widgets.layouts import STRETCH, column, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.wording import counted
@@ -34,25 +37,20 @@ class _Choice(Card):
     ) -> None:
         title, self._calls = connector.title, {call.tool: call for call in calls}
         answers = [(_LATER, "Later"), *([(_USE, "Use")] if calls else []), (_SKIP, "Skip")]
+        client = commands.context.client
+        self.result = TrialResult(client, connector.name)
         self.answer = Chips(f"Check of {title}", answers)
         self.answer.setFixedSize(self.answer.one_line_size())
         self.answer.chosen.connect(on_change)
-        name = ElidedLabel(title, Type.NAME)
+        name = NameLabel(title, Type.NAME)
         parts = column(row(name, self.answer, grow=name), gap=8, margins=(14, 12, 12, 12))
         if calls:
             self._tool = Dropdown(f"Tool of {title}", [(tool, tool) for tool in self._calls])
             self._tool.setMaximumWidth(px(340))
-            result = TrialResult(commands.context.client, connector.name)
-
-            def passed() -> None:
-                self.answer.select(_USE)
-                on_change()
-
-            trial = Button("Try it", lambda: result.run(self._calls[self._tool.value], passed))
+            trial = Button("Try it", lambda: client.start(self.run(self._calls[self._tool.value])))
             trial.setAccessibleName(f"Try it: {title}")
-            self._tool.chosen.connect(result.hide)
+            self._tool.chosen.connect(self.result.cancel)
             parts.addLayout(row(self._tool, trial, STRETCH))
-            parts.addWidget(result)
         else:
             about = Paragraph(
                 "It marks no tool as read-only that needs no arguments.", Type.SMALL, "muted"
@@ -60,7 +58,14 @@ class _Choice(Card):
             by_hand = Button("Choose…", partial(commands.choose_check, connector), small=True)
             by_hand.setAccessibleName(f"Choose a check: {title}")
             parts.addLayout(row(about, by_hand, grow=about))
+        parts.addWidget(self.result)
         super().__init__(parts)
+
+    async def run(self, *calls: HealthCall) -> None:
+        if call := await self.result.run(*calls):
+            self._tool.select(call.tool)
+            self.answer.select(_USE)
+            self.answer.chosen.emit(_USE)
 
     @property
     def call(self) -> HealthCall | None:
@@ -73,7 +78,8 @@ class ChecksDialog(Dialog):
     ) -> None:
         about = (
             "A good check is free, changes nothing, and would fail with a wrong key. "
-            "Nothing is called until you try it or use it."
+            "Nothing is called until you try it or use it. "
+            "“Try them all” calls up to three read-only tools of each, until one passes."
         )
         super().__init__(commands.context.window, "Choose checks", about, "Save", width=620)
         self._client = client = commands.context.client
@@ -83,13 +89,43 @@ class ChecksDialog(Dialog):
             if (connector := client.snapshot.connector(name))
         }
         self.body.addLayout(column(*self._choices.values()))
-        self.footer.insertWidget(0, Button("Skip the rest", self._skip_the_rest, Look.QUIET))
+        self._try_all = Button("Try them all", lambda: client.start(self._try_the_rest()))
+        self._try_all.setEnabled(any(suggestions.values()))
+        self.footer.insertWidget(0, self._try_all)
+        self.footer.insertWidget(1, Button("Skip the rest", self._skip_the_rest, Look.QUIET))
+        self._trying: asyncio.Task[object] | None = None
         self._count()
         self.present(self.cancel)
 
     def submit(self) -> None:
         decided = {name: each.call for name, each in self._decided().items()}
         self._client.start(self.attempt(self._client.do(lambda hub: hub.health.choose(decided))))
+
+    def done(self, result: int) -> None:
+        if self._trying:
+            self._trying.cancel()
+        for each in self._choices.values():
+            each.result.cancel()
+        super().done(result)
+
+    async def _try_the_rest(self) -> None:
+        names = [name for name in self._choices if name not in self._decided()]
+        self.cancel.setFocus()
+        self._try_all.setEnabled(False)
+        self._trying = asyncio.current_task()
+        try:
+            for number, name in enumerate(names, 1):
+                self.progress.say(f"Trying {number} of {len(names)}…")
+                await self._try(name)
+        finally:
+            self._trying = None
+            if isValid(self):
+                self.progress.say("")
+                self._try_all.setEnabled(True)
+
+    async def _try(self, name: str) -> None:
+        if calls := await self._client.ask(lambda hub: hub.health.worth_trying(name)):
+            await self._choices[name].run(*calls)
 
     def _decided(self) -> dict[str, _Choice]:
         return {name: e for name, e in self._choices.items() if e.answer.value != _LATER}
