@@ -69,7 +69,7 @@ def test_a_toolset_says_how_many_tools_it_has_or_why_none(launch):
     )
     app.click("Apps")
     app.click_app("cursor")
-    app.sees("docs: on\n6 tools")
+    app.sees("docs: on\n2 tools")
     app.sees("Failing · tools not known")
     app.click("Missing a tool?")
     app.wait(lambda: app.find("Tool name").hasFocus())

@@ -126,8 +126,8 @@ def test_a_card_says_who_makes_it_and_one_that_cannot_sign_in_offers_what_does(l
     app.type("Search connectors and the catalog", "figam")
     app.wait(lambda: [card.key for card in app.list("Catalog").rows] == ["figma", "figma-hosted"])
     works, hosted = (card.spoken for card in app.list("Catalog").rows)
-    assert "Community, by Framelink\nLocal · needs a key\nStarted, but not called\n2 tools" in works
-    assert "By Figma\nOnly for apps on its list\nDocs in part, not tested\nTools" in hosted
+    assert "Community, by Framelink\nOn this computer\nNeeds a key\nPartly tested\n2 tools" in works
+    assert "By Figma\nOnline\nMay refuse Moorings\nNot tested\nTools" in hosted
     app.click_row("figma-hosted", "about", within="Catalog")
     app.sees("lets only the apps on its list sign in")
     app.click("Show what works")
@@ -152,5 +152,5 @@ def test_a_card_says_when_no_text_of_the_maker_confirms_it(launch):
     app.click("Browse the catalog")
     app.wait(lambda: app.list("Catalog").rows)
     said = {card.key: card.spoken for card in app.list("Catalog").rows}
-    assert "\nUnconfirmed, not tested\n" in said["square"]
-    assert "\nFrom docs, not tested\n" in said["github"]
+    assert "\nAddress not confirmed\n" in said["square"]
+    assert "\nNot tested\n" in said["github"]

@@ -19,7 +19,6 @@ TEXT = [
     ("muted", "border"),  # a sidebar entry under the pointer
     ("on_accent", "accent"),
     ("on_accent", "accent_hover"),
-    ("page", "text"),  # toasts
 ]
 CONTROLS = [
     *(("track", ground) for ground in ("surface", "page")),  # a switch, and a field's edge

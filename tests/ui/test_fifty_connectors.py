@@ -104,6 +104,11 @@ def test_the_four_jobs(launch, home, tmp_path, clicks):
     assert (len(left), any("delete" in name for name in left)) == (1200, False)
     app.click("Undo")
     app.wait(lambda: len(offered(app, Caller("anyone"))) == 1500)
+    app.type("Search tools", "")
+    app.choose("Effect", "Read-only")
+    assert {row.name.split("_")[0] for row in app.page.list.rows} == {"get", "list"}
+    app.choose("Effect", "Not marked")
+    assert len(app.page.list.rows) == 50 * 18
     clicks.taken()
 
     with RawApp("--app", "cursor", cwd=shop) as cursor, RawApp(cwd=os.environ["HOME"]) as desktop:

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication
 from moorings.base.status import Status
 from moorings.health import notifier
 from moorings.history.database import HistoryDatabase
-from moorings.history.model import StatusSpan
+from moorings.history.model import BarStatus, StatusSpan
 from moorings.history.store import history_path
 from moorings.history.writer import HistoryWriter
 from moorings.secrets.redaction import Redactor
-from moorings.ui.health.wording import share
+from moorings.ui.health.wording import clock, share
 from moorings.ui.widgets.layouts import Scroller
 from tests.support.changing import Changing, tool
 from tests.support.servers import scripted
@@ -40,7 +40,7 @@ def test_a_problem_shows_its_line_and_its_button_fixes_it(launch, keyring, home,
     assert "Replace secret" not in app.text()
     assert "no check" not in app.text()
     app.choose("Period", "7 days")
-    app.sees("Failed calls, 7 days")
+    app.sees("No calls in 7 days")
     assert "Memory" in app.page.table.rows[0].spoken
     app.click_row("fine", within="Health of each connector")
     assert app.page.title == "Connectors"
@@ -122,7 +122,7 @@ def test_the_table_sorts_and_filters_and_its_header_stays(launch):
     app.click("Health")
     page, names = app.page, lambda: [row.key for row in app.page.table.rows]
     app.find("Calls over time: 3 in all, 0 failed")
-    app.sees("Failed calls, 1 hour")  # which holds all there is
+    app.sees("0 of 3 in 1 hour")  # which holds all there is
     assert app.text().count("2 of 2") >= 2  # here and in the sidebar
     app.click("Sort by calls")
     app.wait(lambda: names()[:2] == ["busy", "quiet"])
@@ -182,6 +182,66 @@ def test_many_checks_are_tried_used_or_skipped_in_one_dialog(launch, tmp_path):
     assert [each.get("health") for each in app.servers.values()] == [WHOAMI, None, None]
     app.click_row("first", within="Health of each connector")
     app.sees("Local · work-bot")
+
+
+def failing(text):
+    return {"content": [{"type": "text", "text": text}], "isError": True}
+
+
+def test_a_check_is_found_in_two_clicks_and_never_hides_a_rejected_key(launch, tmp_path):
+    def server(name, *tools):
+        (tmp_path / name).mkdir()
+        return Changing(tmp_path / name, tool("ping"), tool("wipe", reads=False), *tools)
+
+    shop = server(
+        "shop", tool("whoami", answers=failing("No.")), tool("list_orders"), tool("stock")
+    )
+    dead = server("dead", tool("whoami", answers=failing("401 Unauthorized")), tool("list_plans"))
+    bare = server("bare")
+    app = launch(shop=shop.entry(), dead=dead.entry(), bare=bare.entry())
+    for name in ("shop", "dead", "bare"):
+        app.status_becomes(name, "Connected")
+
+    app.click_row("shop", "remedy")
+    app.sees("It calls whoami, list_orders and stock in turn")
+    assert shop.calls() == []
+    app.confirm("Find a check")
+    app.status_becomes("shop", "Healthy")
+    assert app.servers["shop"]["health"] == {"tool": "list_orders"}
+    assert set(shop.calls()) == {"whoami", "list_orders"}
+    app.click("Undo")
+    app.status_becomes("shop", "Connected")
+
+    app.click_row("dead", "remedy")
+    app.click("Find a check")
+    app.sees("401 Unauthorized")
+    app.confirm("Cancel")
+    app.click_row("bare", "remedy")
+    app.sees("Health check for bare")
+    assert "Find a check" not in app.text()  # a ping proves nothing
+    app.confirm("Cancel")
+
+    app.click("Health")
+    app.click("Choose checks")
+    app.click("Try them all")
+    app.wait(lambda: len(dead.calls()) == 2 and app.find("Try them all").isEnabled())
+    app.confirm("Use 1 check")
+    assert [e.get("health") for e in app.servers.values()] == [{"tool": "list_orders"}, None, None]
+    assert (set(dead.calls()), bare.calls()) == ({"whoami"}, [])
+
+
+def test_the_bars_begin_with_the_first_record(launch, home):
+    recorder = HistoryWriter(HistoryDatabase(history_path(home)), Redactor())
+    recorder.add(
+        partial(StatusSpan, "notes", Status.HEALTHY, time.time() - 7200, time.time() + 3600)
+    )
+    recorder.close()
+    app = launch(notes={"command": "x", "enabled": False})
+    app.click("Health")
+    app.wait(lambda: app.page.table.rows)
+    bars = app.page.table.rows[0].figures.bars
+    assert {bar.seen for bar in bars} == {BarStatus.WORKING}
+    assert app.page.headings.span == f"Since {clock(bars[0].start)}"
 
 
 def test_a_degraded_connector_says_why_and_can_be_dismissed(launch, tmp_path):

@@ -1,6 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
+from moorings.ui.theme.fonts import Type
+from moorings.ui.widgets.labels import wrapped_height
+from tests.support.changing import Changing, tool
 from tests.support.servers import Journal, scripted
 
 
@@ -27,9 +30,9 @@ def test_tools_are_grouped_filtered_and_switched(opened):
     app = opened(scripted("--offers", "resources,prompts"))
     rows = app.list("Tools").rows
     assert [row.heading for row in rows if row.heading] == [
-        "Reads",
-        "May change things",
-        "Not marked by the server",
+        "Read-only",
+        "Destructive",
+        "Not marked",
         "Also offers",
     ]
     assert [row.name for row in rows if row.destructive] == ["crash"]
@@ -37,6 +40,9 @@ def test_tools_are_grouped_filtered_and_switched(opened):
     app.click_row("wrapper:prompts", "switch", within="Tools")
     app.wait(lambda: app.servers["notes"].get("tools") == {"exclude": ["echo"], "prompts": False})
     app.sees("10 of 11 on")
+    app.choose("Effect", "Destructive")
+    assert list(app.tools()) == ["crash"]
+    app.choose("Effect", "Any effect")
     app.type("Filter tools", "save a")
     assert list(app.tools()) == ["write_note"]
 
@@ -55,11 +61,21 @@ def test_presets_and_the_choice_about_new_tools(opened):
     app.find("Preset: Custom")
 
 
-def test_a_row_opens_to_show_its_whole_description(opened):
-    app = opened(scripted())
-    before = app.list("Tools").place_of("tool:whoami").height()
-    app.click_tool("whoami", "row")
-    assert app.list("Tools").place_of("tool:whoami").height() > before
+def test_a_row_has_three_lines_of_its_description_and_opens_for_the_rest(opened, tmp_path):
+    words = "Reads a note by its title. "
+    sizes = {"short": 1, "medium": 5, "long": 30, "longer": 60}
+    app = opened(Changing(tmp_path, *(tool(n, words * size) for n, size in sizes.items())).entry())
+
+    def height(name):
+        return app.list("Tools").place_of(f"tool:{name}").height()
+
+    app.wait(lambda: height("medium") == height("long") == height("longer"))
+    three_lines = height("long")
+    assert three_lines >= 20 + wrapped_height("1\n2\n3", Type.SMALL, 300)
+    app.click_tool("long", "row")
+    assert height("long") >= 20 + wrapped_height(words * 30, Type.SMALL, 384)
+    app.click_tool("long", "row")
+    assert height("long") == three_lines
     assert not switched_off(app)
 
 

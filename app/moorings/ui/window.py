@@ -27,7 +27,7 @@ from moorings.ui.theme.fonts import px
 from moorings.ui.tray import Tray
 from moorings.ui.undo_offers import UndoOffers
 from moorings.ui.widgets.dialog import Dialog
-from moorings.ui.widgets.layouts import Stack, row
+from moorings.ui.widgets.layouts import Stack, column, row
 from moorings.ui.widgets.tabbing import InputWatcher, focus_first, move_focus
 from moorings.ui.widgets.toast import Toasts
 
@@ -85,7 +85,8 @@ class MainWindow(QFrame):
         self._pages: dict[type[Page], Page] = {}
         self._stack = Stack()
         self._sidebar = Sidebar(self.context, self.ask_to_quit)
-        self.setLayout(row(self._sidebar, self._stack, gap=0, grow=self._stack))
+        main = column(self._stack, self.context.toasts.room, gap=0, grow=self._stack)
+        self.setLayout(row(self._sidebar, main, gap=0, grow=main))
 
         self.setObjectName("window")
         room = self.screen().availableSize() - _FRAME
@@ -237,6 +238,7 @@ class MainWindow(QFrame):
         self._bind(lambda: self.page.refresh_shortcut(), keys.Refresh, "Ctrl+R")
         self._bind(self.context.toasts.undo, keys.Undo)
         self._bind(partial(self._enter_page, "Settings"), keys.Preferences, "Ctrl+,")
+        self._bind(partial(self._enter_page, "Help"), keys.HelpContents, "F1")
         self._bind(self.close, keys.Close)
         self._bind(self.ask_to_quit, keys.Quit, "Ctrl+Q")
         for number, title in enumerate(PAGES, start=1):

@@ -11,7 +11,7 @@ from moorings.base.status import Remedy, Status
 from moorings.connectors.model import ConnectorView
 from moorings.hub.snapshot import Snapshot
 from moorings.server_requests.model import SamplingTotals
-from moorings.tools.model import Effect
+from moorings.tools.model import Effect, Tool
 from moorings.tools.scopes import ScopeName
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.painting import Badge
@@ -37,8 +37,9 @@ WORST_FIRST = (
     Status.ASLEEP,
     Status.OFF,
 )
+ANY_STATUS = "Any status"
 STATUS_FILTERS: dict[str, Callable[[Status], bool]] = {
-    "All": lambda status: True,
+    ANY_STATUS: lambda status: True,
     "Need attention": lambda status: status.is_problem,
     "Healthy": lambda status: status is Status.HEALTHY,
     "Not proven": lambda status: status in (Status.CONNECTED, Status.ASLEEP),
@@ -74,8 +75,19 @@ EFFECT_NAMES = {
     Effect.CHANGES: "Changes things",
     Effect.DESTRUCTIVE: "Destructive",
 }
+NOT_MARKED = Badge("Not marked")
+_MARKED = {
+    effect: Badge(EFFECT_NAMES[effect], tone)
+    for effect, tone in zip(EFFECT_NAMES, (Tone.GOOD, Tone.WARNING, Tone.BAD), strict=True)
+}
+EFFECT_GROUPS = tuple(each.text for each in (*_MARKED.values(), NOT_MARKED))
+EFFECT_FILTERS = (("", "Any effect"), *((each, each) for each in EFFECT_GROUPS))
 CHANGED = Badge("Changed: review", Tone.WARNING)
 NEW = Badge("New: review", Tone.WARNING)
+
+
+def effect_of(tool: Tool) -> Badge:
+    return _MARKED[tool.effect] if tool.is_marked else NOT_MARKED
 
 
 def spent(spending: SamplingTotals) -> str:

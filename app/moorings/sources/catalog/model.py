@@ -183,12 +183,12 @@ class CatalogEntry:
     @property
     def access(self) -> str:
         if self.client:
-            return "set up at its site"
+            return "Needs setup at its site"
         if self.settings.get("auth") == "oauth":
-            return "sign in"
+            return "Needs a sign-in"
         if any(item.secret and item.required for item in self.inputs):
-            return "needs a key"
-        return "needs an account" if self.needs_account else "no account"
+            return "Needs a key"
+        return "Needs an account" if self.needs_account else "No account needed"
 
     @property
     def runtime(self) -> Runtime | None:

@@ -93,7 +93,7 @@ class AppDelegate(RowDelegate[AppRow]):
             )
         left = avatar.right() + px(13)
         line = QRect(left, avatar.top() - px(1), edge.left() - left - px(12), px(20))
-        painting.paint_text(painter, line, row.mark.title, Type.NAME, c.text)
+        painting.paint_name(painter, line, row.mark.title, Type.NAME, c.text)
         line.translate(0, px(19))
         painting.paint_text(painter, line, row.sentence, Type.SMALL, c.muted)
 

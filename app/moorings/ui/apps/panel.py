@@ -16,7 +16,7 @@ from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.labels import Paragraph
-from moorings.ui.widgets.layouts import GUTTER, column
+from moorings.ui.widgets.layouts import GUTTER, column, holder
 from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import counted, without_home
 
@@ -38,12 +38,13 @@ class AppPanel(Panel):
         self._bar.currentChanged.connect(self._display_tab)
 
         top = column(self._need, self._outside, self._bar, gap=8, margins=(0, 0, GUTTER, 0))
-        parts = column(top, gap=14)
+        parts = column(top, gap=10)
         for tab in self._tabs:  # not stacked, or each would be as tall as the tallest
             parts.addWidget(tab, 1)
         self.set_body(parts)
         # These come and go as switches are flipped, and must not move the switches.
-        self.parts.addLayout(column(self._limit, self._restart, margins=(0, 0, 24, 16)))
+        self._foot = holder(column(self._limit, self._restart, margins=(0, 0, 24, 16)))
+        self.parts.addWidget(self._foot)
 
     def take_focus(self) -> None:
         self._bar.setFocus()
@@ -70,6 +71,7 @@ class AppPanel(Panel):
             self._restart.say(Tone.WARNING, restart, why)
         else:
             self._restart.hide()
+        self._foot.setHidden(self._limit.isHidden() and self._restart.isHidden())
         self._display_tab()
 
     def _display_tab(self) -> None:

@@ -39,7 +39,7 @@ class SearchTab(AppTab):
         self._filter = SearchField("Filter tools to pin", "Filter tools")
         self._filter.textChanged.connect(lambda: self.display())
         self._list = RowView("Pinned tools", SwitchDelegate())
-        self._list.setMinimumHeight(px(162))
+        self._list.setMinimumHeight(px(108))
         self._list.used.connect(self._pin)
         edge = (0, 0, GUTTER, 0)
         figures = row()

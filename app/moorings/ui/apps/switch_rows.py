@@ -10,13 +10,14 @@ from moorings.apps.tool_view import AppToolView
 from moorings.ui.context import Context
 from moorings.ui.pending_toggles import PendingToggles
 from moorings.ui.theme.appearance import colors
-from moorings.ui.theme.fonts import Type, px
+from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
-from moorings.ui.widgets.painting import Look, placed
+from moorings.ui.widgets.painting import LEFT, RIGHT, Look, placed
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint_rule
 
 NOTE = "note"
 SWITCH = "switch"
+_ONE_LINE_FROM = 520  # a list that is this wide has taken the page's place, and is short of height
 
 
 class AppTab(QWidget):
@@ -50,11 +51,21 @@ class SwitchRow:
 
 
 class SwitchDelegate(RowDelegate[SwitchRow]):
+    follows_width = True
+
     def row_size(self, row: SwitchRow) -> QSize:
-        return QSize(0, px(54) + px(18) * bool(row.note))
+        return QSize(0, self._height + px(18) * bool(row.note))
+
+    @property
+    def _is_one_line(self) -> bool:
+        return self.view.viewport().width() >= px(_ONE_LINE_FROM)
+
+    @property
+    def _height(self) -> int:
+        return px(36 if self._is_one_line else 54)
 
     def controls(self, row: SwitchRow, rect: QRect) -> dict[str, QRect]:
-        line = QRect(rect.left(), rect.top(), rect.width(), px(54))
+        line = QRect(rect.left(), rect.top(), rect.width(), self._height)
         switch = placed(painting.switch_size(), line, right=rect.right() + 1)
         if row.note is None:
             return {SWITCH: switch}
@@ -87,12 +98,14 @@ class SwitchDelegate(RowDelegate[SwitchRow]):
         edge = min(place.left() for place in controls.values())
         line = QRect(left, rect.top() + px(8), edge - left - px(8), px(20))
         role = Type.CODE_NAME if row.is_code else Type.STRONG
-        painting.paint_name(painter, line, row.title, role, c.text)
-        line.translate(0, px(19))
-        painting.paint_text(
-            painter, line, row.about, Type.SMALL, c.bad if row.is_broken else c.muted
-        )
-        line.setRight(rect.right())
+        name, about = QRect(line), line.translated(0, px(19))
+        if self._is_one_line:
+            wanted = min(text_width(row.about, Type.SMALL), line.width() // 2)
+            name.setWidth(min(text_width(row.title, role), line.width() - wanted - px(12)))
+            about = line.adjusted(name.width() + px(12), 0, 0, 0)
+        painting.paint_name(painter, name, row.title, role, c.text)
+        ink, align = c.bad if row.is_broken else c.muted, RIGHT if self._is_one_line else LEFT
+        painting.paint_text(painter, about, row.about, Type.SMALL, ink, align)
         if row.note:
-            line.translate(0, px(18))
-            painting.paint_text(painter, line, f"“{row.note}”", Type.SMALL, c.text)
+            below = QRect(left, about.top() + px(18), rect.right() - left, px(20))
+            painting.paint_text(painter, below, f"“{row.note}”", Type.SMALL, c.text)

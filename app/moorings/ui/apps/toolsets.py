@@ -20,11 +20,11 @@ from moorings.ui.pending_toggles import PendingToggles
 from moorings.ui.theme.fonts import Type, px
 from moorings.ui.tools.page import ToolsPage
 from moorings.ui.widgets.buttons import Button
-from moorings.ui.widgets.cards import EmptyState, SettingRow
+from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import SearchField, TextField, labelled
-from moorings.ui.widgets.labels import ElidedLabel
-from moorings.ui.widgets.layouts import GUTTER, column, holder, row
+from moorings.ui.widgets.labels import ElidedLabel, Label
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, column, holder, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.widgets.row_view import RowView
 from moorings.ui.widgets.switch import Switch
@@ -51,22 +51,24 @@ class ScopeEditor(QWidget):
         self._review = Button(
             "Review", lambda: MarksDialog(context, self._unmarked), Look.LINK, small=True
         )
-        self._reading = SettingRow("Read-only", "", self._review, self._read_only)
+        self._read_only.setToolTip("Only tools that are known not to change things")
         self._new = Switch("Gets new connectors", self._set_new)
         self._filter = SearchField("Filter connectors", "Filter")
         self._filter.textChanged.connect(self._redraw)
         self._list = RowView("Toolsets", SwitchDelegate())
+        self._list.setMinimumHeight(px(108))
         self._list.setUniformItemSizes(False)
-        self._list.setMinimumHeight(px(162))
         self._list.used.connect(self._use)
         everything = Button("All", self._give_all, small=True)
         nothing = Button("None", self._give_none, small=True)
         everything.setAccessibleName("Give it all connectors")
         nothing.setAccessibleName("Give it no connectors")
         self._many = holder(row(self._filter, everything, nothing, gap=6, grow=self._filter))
-        summary = column(self._sees, row(self._taken, self._why, grow=self._taken), gap=3)
-        new = SettingRow("Gets new connectors", "", self._new)
-        top = column(summary, self._reading, new, self._many, gap=10, margins=(0, 0, GUTTER, 0))
+        left_out = row(self._taken, self._review, self._why, grow=self._taken)
+        switches = row(*_with_label(self._read_only), 12, *_with_label(self._new), STRETCH, gap=4)
+        top = column(
+            self._sees, left_out, switches, 4, self._many, gap=2, margins=(0, 0, GUTTER, 0)
+        )
         self._content = holder(column(top, self._list, gap=4, grow=self._list))
         self._empty = EmptyState("mdi6.power-plug-outline")
         self._empty.say("No connector is on", "Each one that you add shows here as a toolset.")
@@ -110,9 +112,11 @@ class ScopeEditor(QWidget):
         tools = [tool for each in offered.values() for tool in each]
         if view and view.needs_entry:
             tools = [tool for tool in tools if tool.server in view.in_place]
-        by_search = f"Reaches {counted(len(tools), 'tool')} by search"
+        by_search = f"Reaches {counted(sum(not e.wraps for e in tools), 'tool')} by search"
         self._sees.setText(
-            by_search if view and view.searches else f"Offered {cost(tools).lower()}"
+            by_search
+            if view and view.searches
+            else f"Offered {cost(tools, with_wrappers=True).lower()}"
         )
         later = ", new ones too" if scope.only is None else " that you have now"
         self._taken.setText(
@@ -123,10 +127,8 @@ class ScopeEditor(QWidget):
         given = (tool for tool in taken if scope.read_only and has_connector(scope, tool.server))
         self._unmarked = [tool for tool in given if not tool.is_marked]
         self._review.setVisible(bool(self._unmarked))
-        unknown = f"{counted(len(self._unmarked), 'unmarked tool')} left out"
-        self._reading.about.say(
-            unknown if self._unmarked else "Only tools known not to change things"
-        )
+        if self._unmarked:
+            self._taken.setText(f"{counted(len(self._unmarked), 'unmarked tool')} left out")
 
     def _row(self, connector: ConnectorView, tools: list[Tool]) -> SwitchRow:
         view, name = self._view, connector.name
@@ -143,7 +145,8 @@ class ScopeEditor(QWidget):
         if not is_allowed:
             about = "Left out by --toolsets in the app’s own entry"
         elif not on and all_tools:
-            about, more = f"Takes away {', '.join(e.tool for e in all_tools)}", cost(all_tools)
+            names = dict.fromkeys(each.wraps or each.tool for each in all_tools)
+            about, more = f"Takes away {', '.join(names)}", cost(all_tools)
         elif connector.settings.projects is not None and (view or not tools):
             about = f"Only in {', '.join(connector.settings.projects) or 'no project'}"
         if view and name in view.in_place:
@@ -180,6 +183,10 @@ class ScopeEditor(QWidget):
     def _give_none(self) -> None:
         scope = self._scope
         self._context.client.send(lambda hub: hub.profiles.set_only(scope, []))
+
+
+def _with_label(switch: Switch) -> tuple[QWidget, QWidget]:
+    return switch, Label(switch.accessibleName(), Type.MEDIUM)
 
 
 class ToolsetsTab(AppTab):

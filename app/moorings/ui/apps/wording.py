@@ -6,7 +6,7 @@ from moorings.apps.known import app_title
 from moorings.apps.model import AppState, AppStatus
 from moorings.apps.tool_view import AppToolView
 from moorings.apps.usage import AppUse
-from moorings.base.phrases import some_of
+from moorings.base.phrases import joined, some_of
 from moorings.tools.model import Tool
 from moorings.ui.theme.palette import BRANDS, Tone
 from moorings.ui.widgets.painting import Badge, Mark
@@ -14,7 +14,13 @@ from moorings.ui.wording import ago, counted, roughly, without_home
 
 _ICONS = {
     "vscode": "mdi6.microsoft-visual-studio-code",
-    **dict.fromkeys(("claude-code", "codex", "gemini"), "mdi6.console-line"),
+    "codex": "mdi6.console-line",
+    "claude-code": "si.claudecode",
+    "gemini": "si.googlegemini",
+    "windsurf": "si.windsurf",
+    "zed": "si.zedindustries",
+    "cline": "si.cline",
+    "opencode": "si.opencode",
     "claude-desktop": "si.claude",
     "cursor": "si.cursor",
 }
@@ -32,11 +38,18 @@ def app_mark(label: str) -> Mark:
     return Mark(app_title(label), BRANDS.get(label), _ICONS.get(label))
 
 
-def cost(tools: Sequence[Tool]) -> str:
-    tokens = sum(tool.tokens for tool in tools)
-    return (
-        f"{counted(len(tools), 'tool')} · about {roughly(tokens)} tokens" if tools else "No tools"
-    )
+def cost(tools: Sequence[Tool], *, with_wrappers: bool = False) -> str:
+    """Counts the connectors' own tools, as their rows do, and the tokens of all."""
+    if not tools:
+        return "No tools"
+    own = sum(not tool.wraps for tool in tools)
+    count = counted(own, "tool")
+    if kinds := joined(tool.wraps for tool in tools if tool.wraps):
+        if not own:
+            count = f"Only {kinds}"
+        elif with_wrappers:
+            count += f", plus {len(tools) - own:,} for {kinds}"
+    return f"{count} · about {roughly(sum(tool.tokens for tool in tools))} tokens"
 
 
 def last_use(use: AppUse) -> str:
@@ -99,7 +112,11 @@ def _served(view: AppToolView, restart: str) -> str:
         return restart
     if not (view.use.listed_at or view.use.connections):
         return f"Not used yet. Start {app.title}, or restart it, to load your tools"
-    tools = f"{counted(len(view.tools), 'tool')} by search" if view.searches else cost(view.tools)
+    tools = (
+        f"{counted(sum(not e.wraps for e in view.tools), 'tool')} by search"
+        if view.searches
+        else cost(view.tools)
+    )
     if status.in_place:
         own = f"{counted(len(status.in_place), 'server')} in place"
         tools = f"{own} · {tools}" if view.tools and status.state is AppState.CONNECTED else own

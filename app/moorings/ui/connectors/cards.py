@@ -10,8 +10,10 @@ from moorings.base.visible_text import one_line
 from moorings.sources.catalog.model import CatalogEntry
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px
+from moorings.ui.theme.icons import paint_icon
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
+from moorings.ui.widgets.labels import paint_excerpt
 from moorings.ui.widgets.painting import Badge, Mark, placed
 from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_card
 
@@ -20,16 +22,11 @@ OPEN = "open"
 UPDATE = "update"
 ABOUT = "about"
 CARD_GAP = 12
-_HEIGHT = 178
+_HEIGHT = 192
 _NARROWEST = 250
 _ADDED = Badge("Added", Tone.GOOD, "mdi6.check-bold")
 _NOT_REVIEWED = Badge("Not reviewed", Tone.WARNING, "mdi6.alert-outline")
-_LISTED_ONLY = "Only for apps on its list"
-_VERIFIED = {
-    "called": "Tested with a real call",
-    "listed": "Started, but not called",
-    "documented": "From docs, not tested",
-}
+_VERIFIED = {"called": "Tested", "listed": "Partly tested", "documented": "Not tested"}
 _LABELS = {CONNECT: "Connect", OPEN: "Open", UPDATE: "Update", ABOUT: "Why not?"}
 
 
@@ -63,17 +60,22 @@ class EntryCard:
         if entry.unsupported:
             return "Cannot be added here"
         if entry.restriction:
-            return _LISTED_ONLY
-        place = "Local" if entry.transport == "stdio" else "Remote"
+            return "May refuse Moorings"
         # The Registry does not say whether an account is needed, but it does say who published.
-        return f"{place} · {entry.id.partition('/')[0] if '/' in entry.id else entry.access}"
+        return f"From {entry.id.partition('/')[0]}" if "/" in entry.id else entry.access
+
+    @property
+    def place(self) -> Badge:
+        if self.entry.transport == "stdio":
+            return Badge("On this computer", icon="mdi6.laptop")
+        return Badge("Online", icon="mdi6.cloud-outline")
 
     @property
     def verified(self) -> str:
         if not self.entry.reviewed:
             return ""
-        if (reading := self.entry.reading) and reading.second_hand:
-            return "Docs in part, not tested" if reading.confirmed else "Unconfirmed, not tested"
+        if (reading := self.entry.reading) and reading.second_hand and not reading.confirmed:
+            return "Address not confirmed"
         return _VERIFIED[self.entry.verified]
 
     @property
@@ -82,7 +84,14 @@ class EntryCard:
             f"{self.entry.title} ({self.badge.text.lower()})" if self.badge else self.entry.title
         )
         entry = self.entry
-        facts = (title, entry.description, entry.maker_note, self.terms, self.verified)
+        facts = (
+            title,
+            entry.description,
+            entry.maker_note,
+            self.place.text,
+            self.terms,
+            self.verified,
+        )
         lines = filter(None, (*facts, one_line(entry.tools_note, 200)))
         return "\n".join((*lines, "", entry.command_preview)).strip()
 
@@ -113,12 +122,20 @@ class CardDelegate(RowDelegate[EntryCard]):
             painting.paint_pill(painter, pill, badge)
             title.setRight(pill.left() - px(6))
         _paint_pair(painter, title, (row.entry.title, Type.NAME, c.text), row.entry.maker_note)
-        line = QRect(foot.left(), avatar.bottom() + px(11), foot.width(), px(18))
-        for text in painting.two_lines(row.entry.description, Type.BODY, line.width()):
-            painting.paint_text(painter, line, text, Type.BODY, c.muted)
-            line.translate(0, line.height())
-        line.translate(0, px(4))
+        line = QRect(foot.left(), avatar.bottom() + px(12), foot.width(), px(18))
+        paint_excerpt(painter, line, row.entry.description, Type.BODY, 2)
+        line.translate(0, px(38))
         painting.paint_text(painter, line, row.entry.tools_note, Type.SMALL, c.muted)
+        line.translate(0, px(19))
+        paint_icon(
+            painter,
+            placed(QSize(px(14), px(14)), line, left=line.left()),
+            row.place.icon or "",
+            c.muted,
+        )
+        painting.paint_text(
+            painter, line.adjusted(px(20), 0, 0, 0), row.place.text, Type.SMALL, c.muted
+        )
         for control, button in self.controls(row, rect).items():
             hovered = state.hovered == control
             painting.paint_button(painter, button, _LABELS[control], small=True, hovered=hovered)

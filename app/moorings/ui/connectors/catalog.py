@@ -189,7 +189,7 @@ class FirstRun(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """With large fonts in a small window, the cards come first."""
-        self._logo.setVisible(self.width() >= px(560))
+        self._logo.setVisible(self.width() >= px(560) and self.height() >= px(420))
         self._welcome.setVisible(self.height() >= px(300))
 
     def offer(self, cards: Sequence[EntryCard]) -> None:

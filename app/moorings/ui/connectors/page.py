@@ -31,7 +31,7 @@ from moorings.ui.widgets.layouts import STRETCH, Stack, column, holder, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.widgets.selection import SelectionBar
 from moorings.ui.widgets.split import Split
-from moorings.ui.wording import STATUS_FILTERS, STATUSES
+from moorings.ui.wording import ANY_STATUS, STATUS_FILTERS, STATUSES
 
 if TYPE_CHECKING:
     from moorings.ui.connectors.panel.panel import SidePanel
@@ -188,7 +188,7 @@ class ConnectorsPage(Page):
         self.list.order = self._order.value
         self.list.arrange(rows)
         self._bar.say("" if len(rows) == total else f"{len(rows):,} of {total:,}")
-        is_needed = total >= _MANY or self._status.value != "All" or bool(self.list.selected)
+        is_needed = total >= _MANY or self._status.value != ANY_STATUS or bool(self.list.selected)
         self._bar.setVisible(is_needed and self._tabs.currentIndex() == _YOURS)
 
     def _flip_density(self) -> None:
@@ -253,7 +253,7 @@ class ConnectorsPage(Page):
 
     def _reveal(self, name: str) -> None:
         self._search.clear()
-        self._status.select("All")
+        self._status.select(ANY_STATUS)
         self._tabs.setCurrentIndex(_YOURS)
         self._redraw()
         self.list.reveal(name)

@@ -29,6 +29,7 @@ _GAP = 8
 _COMPACT_HEIGHT = 38
 _COMPACT_GAP = 4
 _ROOM_FOR_WORDS = 170
+_LEAST_FOR_WORDS = 110  # a shorter start of a sentence says nothing
 ORDERS: dict[str, Callable[[ConnectorView], Any] | None] = {
     "Problems first": None,
     "By name": lambda each: each.title.casefold(),
@@ -64,6 +65,7 @@ class ConnectorItem:
 
 class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
     is_compact = False
+    longest_name = 0  # in pixels
 
     def row_size(self, row: ConnectorItem) -> QSize:
         return QSize(0, px(_COMPACT_HEIGHT if self.is_compact else _HEIGHT) + self._gap)
@@ -126,19 +128,26 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
         below = line.translated(0, px(19))
         if self.is_compact:
             line = placed(line.size(), card, left=left)
-            width = min(line.width(), max(card.width() // 4, px(170)))
-            lacking = text_width(row.words, Type.SMALL) + width + px(10) - line.width()
-            if connector.status.is_problem and lacking > 0:  # the cause matters more than a column
-                width = min(width, text_width(connector.title, Type.STRONG) + px(2))
+            width = self._name_width(row, card, line.width())
             below = line.adjusted(width + px(10), 0, 0, 0)
             line.setWidth(width)
         role = Type.STRONG if self.is_compact else Type.NAME
         painting.paint_name(painter, line, connector.title, role, c.text)
-        if below.width() > px(60):
+        if below.width() >= min(px(_LEAST_FOR_WORDS) - 1, text_width(row.words, Type.SMALL)):
             painting.paint_text(painter, below, row.words, Type.SMALL, c.muted)
         if connector.status is Status.CONNECTING and not self.is_compact:
             bar = QRect(left, card.bottom() - px(8), min(line.width(), px(220)), px(3))
             painting.paint_progress(painter, bar)
+
+    def _name_width(self, row: ConnectorItem, card: QRect, room: int) -> int:
+        """Names share a column while the words fit. A whole name comes before all but a fault."""
+        own = text_width(row.connector.title, Type.STRONG)
+        width = max(own, min(max(self.longest_name, px(170)), card.width() * 2 // 5))
+        if width + px(10) + text_width(row.words, Type.SMALL) <= room:
+            return width
+        beside_words = room - px(10 + _LEAST_FOR_WORDS)
+        is_shared = row.connector.status.is_problem and beside_words >= px(170)
+        return min(own, beside_words if is_shared else room)
 
     def _places(self, row: ConnectorItem, rect: QRect) -> tuple[QRect, QRect, QRect]:
         card = rect.adjusted(0, 0, 0, -self._gap)
@@ -161,6 +170,8 @@ class ConnectorList(SelectableRows[ConnectorItem]):
 
     def arrange(self, rows: Sequence[ConnectorItem]) -> None:
         self._latest = rows
+        titles = sorted((row.connector.title for row in rows), key=len)[-3:]
+        self._painter.longest_name = max((text_width(e, Type.STRONG) for e in titles), default=0)
         busy = {row.key for row in rows if row.connector.status is Status.CONNECTING}
         # One that is trying again keeps its place until we know how that went.
         problems = {row.key for row in rows if row.connector.status.is_problem}

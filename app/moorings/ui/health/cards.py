@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QBoxLayout, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from moorings.base.status import Remedy, Status
@@ -17,13 +16,12 @@ from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.cards import Card
 from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.labels import ElidedLabel, Ink, Paragraph
-from moorings.ui.widgets.layouts import STRETCH, column, holder, row
+from moorings.ui.widgets.layouts import STRETCH, Pair, column, holder, row, set_across
 from moorings.ui.widgets.marks import Avatar, Glyph
 from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.wording import REMEDIES, counted, without_home
 
 _ROOM_FOR_WORDS = 320
-_ROOM_FOR_A_TILE = 190
 _EDITS = {
     "command": "Edit command",
     "args": "Edit arguments",
@@ -35,33 +33,22 @@ _EDITS = {
 _FIXED_OUTSIDE = (Remedy.GET_NODE, Remedy.SHOW_LOG, Remedy.EDIT_FILE)
 
 
-class _WordsAndButtons(QWidget):
-    """The buttons go beside the words, or below them where that would squeeze the words."""
-
-    def __init__(self, picture: QWidget, words: QLayout, *buttons: Button) -> None:
-        super().__init__()
-        self._buttons = buttons
-        left = row(picture, words, gap=12, grow=words)
-        self._box = row(left, row(STRETCH, *buttons), gap=12, grow=left)
-        self.setLayout(self._box)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            taken = sum(each.sizeHint().width() for each in self._buttons if not each.isHidden())
-            beside = self.width() - taken >= px(_ROOM_FOR_WORDS)
-            ways = QBoxLayout.Direction
-            self._box.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
-        return super().event(event)
+def _words_and_buttons(picture: QWidget, words: QLayout, *buttons: Button) -> QWidget:
+    left = row(picture, words, gap=12, grow=words)
+    return Pair(left, row(STRETCH, *buttons), least=_ROOM_FOR_WORDS)
 
 
 class Tile(Card):
     def __init__(self) -> None:
         self._name = ElidedLabel("", Type.SMALL, "muted")
         self._figure = ElidedLabel("", Type.TITLE)
-        self._remark = ElidedLabel("", Type.SMALL, "muted")
+        self._remark = Paragraph("", Type.SMALL, "muted")
         lines = (self._name, self._figure, self._remark)
-        super().__init__(column(*lines, gap=2, margins=(16, 12, 8, 12)))
+        super().__init__(column(*lines, STRETCH, gap=2, margins=(14, 12, 6, 10)))
+
+    @property
+    def least_width(self) -> int:
+        return max(each.sizeHint().width() for each in (self._name, self._figure)) + px(20) + 2
 
     def say(self, name: str, figure: str, remark: str, ink: Ink = "text") -> None:
         self._name.setText(name)
@@ -77,14 +64,16 @@ class Tiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tiles = [Tile() for _ in range(4)]
-        self._pairs = row(row(*self.tiles[:2], gap=12), row(*self.tiles[2:], gap=12), gap=12)
+        self._pairs = row(row(*self.tiles[:2], gap=10), row(*self.tiles[2:], gap=10), gap=10)
         for tile in self.tiles:
             tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(self._pairs)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        ways, has_room = QBoxLayout.Direction, self.width() >= 4 * px(_ROOM_FOR_A_TILE)
-        self._pairs.setDirection(ways.LeftToRight if has_room else ways.TopToBottom)
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            widest = max(each.least_width for each in self.tiles)
+            set_across(self._pairs, self.width() >= 4 * widest + 3 * px(10))
+        return super().event(event)
 
 
 class ProblemCard(Card):
@@ -92,7 +81,7 @@ class ProblemCard(Card):
         self._commands = commands
         self._connector = connector
         self._avatar = Avatar(Mark(connector.title))
-        self._title = ElidedLabel("", Type.NAME)
+        self._title = Paragraph("", Type.NAME)
         self._about = Paragraph("", Type.SMALL, "muted")
         self._line = CodeBlock()
         self._reveal = Button("Show the log line", self._toggle, small=True)
@@ -104,7 +93,7 @@ class ProblemCard(Card):
         self._evidence = holder(column(self._line, row(log, copy, STRETCH, gap=12), gap=6))
         words = column(self._title, self._about, gap=2)
         buttons = (self._reveal, self._dismiss, self._again, self._fix)
-        top = _WordsAndButtons(self._avatar, words, *buttons)
+        top = _words_and_buttons(self._avatar, words, *buttons)
         super().__init__(column(top, self._evidence, gap=10, margins=(16, 12, 16, 12)))
         self._evidence.hide()
 
@@ -167,7 +156,7 @@ class UnprovenCard(Card):
         self._about = Paragraph("", Type.SMALL, "muted")
         self._choose = Button(REMEDIES[Remedy.CHOOSE_CHECK], self._open, small=True)
         sign = holder(row(Glyph("mdi6.help-circle-outline", side=20), margins=8))
-        content = _WordsAndButtons(sign, column(self._title, self._about, gap=2), self._choose)
+        content = _words_and_buttons(sign, column(self._title, self._about, gap=2), self._choose)
         super().__init__(column(content, margins=(16, 12, 16, 12)))
         self.hide()
 
@@ -199,13 +188,13 @@ class SleepOffer(Card):
 
     def __init__(self, answer: Callable[[str, bool], object]) -> None:
         self._name = ""
-        self._title = ElidedLabel("", Type.NAME)
+        self._title = Paragraph("", Type.NAME)
         self._about = Paragraph("", Type.SMALL, "muted")
         words = column(self._title, self._about, gap=2)
         keep = Button("Keep it awake", lambda: answer(self._name, False), small=True)
         sleep = Button("Let it sleep", lambda: answer(self._name, True), small=True)
         moon = holder(row(Glyph("mdi6.moon-waning-crescent", side=20), margins=8))
-        content = _WordsAndButtons(moon, words, keep, sleep)
+        content = _words_and_buttons(moon, words, keep, sleep)
         super().__init__(column(content, margins=(16, 12, 16, 12)))
         self.hide()
 

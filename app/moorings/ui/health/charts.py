@@ -16,6 +16,7 @@ from moorings.ui.widgets.painting import RIGHT, paint_box, paint_text
 from moorings.ui.wording import counted
 
 _FEWEST_BARS = 20
+_WIDEST_BAR = 32
 # Each has a shape of its own: the parts of the height that are filled, from the top.
 _SHAPES = {
     BarStatus.WORKING: ((0.0, 1.0),),
@@ -41,13 +42,18 @@ def paint_bar(painter: QPainter, place: QRectF, seen: BarStatus) -> None:
 
 def bar_step(rect: QRect, count: int) -> int:
     """In whole pixels, or the bars would differ in width."""
-    return max(2, rect.width() // count)
+    return min(max(2, rect.width() // count), px(_WIDEST_BAR))
 
 
 def paint_bars(painter: QPainter, rect: QRect, bars: Sequence[Bar]) -> None:
+    """Nothing is drawn for the time before a connector's first record."""
+    first = next((n for n, bar in enumerate(bars) if bar.seen is not BarStatus.NOTHING), None)
+    if first is None:
+        paint_text(painter, rect, "Nothing recorded", Type.SMALL, colors().muted)
+        return
     step = bar_step(rect, len(bars))
     width = step - (2 if step > 4 else 1)
-    for place, bar in enumerate(bars):
+    for place, bar in enumerate(bars[first:], first):
         left = rect.left() + place * step
         paint_bar(painter, QRectF(left, rect.top(), width, rect.height()), bar.seen)
 
@@ -60,7 +66,7 @@ def paint_latency(painter: QPainter, rect: QRect, bars: Sequence[Bar]) -> None:
     slowest = max(ms for _, ms in known)
     points = [
         QPointF(
-            rect.left() + rect.width() * place / (len(bars) - 1),
+            rect.left() + rect.width() * (place + 0.5) / len(bars),
             rect.bottom() - rect.height() * ms / slowest,
         )
         for place, ms in known

@@ -1,5 +1,6 @@
 """The Health page: problems first, each with its fix, then how each connector has been doing."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QTimer
@@ -14,7 +15,7 @@ from moorings.ui.context import Context, Page
 from moorings.ui.health.cards import ProblemCard, SleepOffer, Tiles, UnprovenCard
 from moorings.ui.health.charts import CallsChart, calls_legend, legend
 from moorings.ui.health.table import Headings, HealthRow, HealthTable
-from moorings.ui.health.wording import NONE, PERIODS, clock, share, size
+from moorings.ui.health.wording import NONE, PERIODS, clock, share, size, span_of
 from moorings.ui.pages import PAGES
 from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
@@ -230,8 +231,8 @@ class HealthPage(Page):
         crashed = f"{crashes:,} {'crash' if crashes == 1 else 'crashes'} in {period}"
         second.say("Need attention", str(problems), crashed, "bad" if problems else "text")
         ink: Ink = "bad" if failed >= 0.2 else "warning" if failed >= 0.05 else "text"
-        of_all = f"{errors:,} of {counted(calls, 'call')}" if calls else "No calls yet"
-        third.say(f"Failed calls, {period}", share(failed) if calls else NONE, of_all, ink)
+        of_all = f"{errors:,} of {calls:,} in {period}" if calls else f"No calls in {period}"
+        third.say("Failed calls", share(failed) if calls else NONE, of_all, ink)
         running = f"{counted(len(memory), 'local server')} running"
         fourth.say("Memory", size(sum(memory.values())) if memory else NONE, running)
 
@@ -278,7 +279,8 @@ class HealthPage(Page):
             self._sleep.hide()
 
     def _show_figures(self, dashboard: "Dashboard", connectors: tuple[ConnectorView, ...]) -> None:
-        period, memory = dashboard.period, dashboard.memory
+        period, memory, totals = dashboard.period, dashboard.memory, dashboard.totals
+        known = max(1, len(totals))  # so that the bars of a first hour or day fill the chart
         ordered = sorted(
             connectors, key=lambda c: (not c.status.is_problem, c.status is Status.OFF)
         )
@@ -289,7 +291,7 @@ class HealthPage(Page):
                 e.title,
                 e.status,
                 period,
-                own,
+                replace(own, bars=own.bars[-known:]),
                 memory.get(e.name),
                 dashboard.crashes.get(e.name, 0),
             )
@@ -304,9 +306,9 @@ class HealthPage(Page):
         self._no_match.setVisible(not rows)
         is_narrowed = len(rows) < len(dashboard.figures)
         self._filters.setVisible(len(connectors) >= _MANY or is_narrowed)
-        self._chart.show_bars(totals := dashboard.totals, period)
+        self._chart.show_bars(totals, period)
         self._calls.setVisible(any(each.calls for each in totals))
-        self.headings.period = period
+        self.headings.span = span_of(totals, period)
         self._figures.show()
         self._place_headings()
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from moorings.base.status import Status
 from moorings.history.model import Figures, Period
 from moorings.ui.health.charts import bar_step, paint_bars, paint_latency
-from moorings.ui.health.wording import NONE, PERIODS, compact, describe_bar, share, size
+from moorings.ui.health.wording import NONE, compact, describe_bar, share, size
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
@@ -27,7 +27,8 @@ from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView
 from moorings.ui.wording import STATUSES, WORST_FIRST, latency
 
 _FIGURES = {"Median": 70, "Calls": 58, "Errors": 62, "Crashes": 72, "Memory": 74}
-_ONE_LINE_FROM = 980  # narrower than this, the charts get a line of their own
+_BESIDE_A_NAME = 700  # with less room than this, the names get a line of their own
+_NAME_LINE = 26
 _PADDING = 10
 _SORTABLE = ("Connector", "Status", "Uptime", *_FIGURES)
 
@@ -77,17 +78,16 @@ class HealthRow:
         return f"{self.title}: {STATUSES[self.status].text}\n{', '.join(known)}"
 
 
-def _is_one_line(width: int) -> bool:
-    return width >= px(_ONE_LINE_FROM)
+def _is_one_line(width: int, name_width: int) -> bool:
+    return width >= px(name_width + _BESIDE_A_NAME)
 
 
-def _places(rect: QRect, name_width: int) -> dict[str, QRect]:
-    inner = rect.adjusted(px(_PADDING), 0, -px(_PADDING), 0)
-    one_line = _is_one_line(rect.width())
-    line = inner if one_line else QRect(inner.left(), inner.top(), inner.width(), px(42))
+def _columns(rect: QRect, name_width: int) -> dict[str, QRect]:
+    """Where names have a line of their own, the bars take their column."""
+    line = rect.adjusted(px(_PADDING), 0, -px(_PADDING), 0)
     widths = {"Connector": name_width, "Status": 116, "Bars": 0, "Uptime": 68, "Latency": 100}
-    if not one_line:
-        widths = {"Connector": 0, "Status": 108, "Uptime": 68}
+    if not _is_one_line(rect.width(), name_width):
+        widths = {"Bars": 0, "Status": 108, "Uptime": 68}
     widths |= _FIGURES
     for spare in ("Latency", "Crashes", "Memory", "Median", "Uptime"):  # with little room
         if spare in widths and line.width() - px(sum(widths.values())) < px(150):
@@ -97,20 +97,32 @@ def _places(rect: QRect, name_width: int) -> dict[str, QRect]:
     for name, width in widths.items():
         places[name] = QRect(left, line.top(), px(width) or rest, line.height())
         left += places[name].width()
-    if not one_line:
-        below = QRect(inner.left(), line.bottom() - px(2), inner.width(), px(22))
-        places["Bars"] = below.adjusted(0, 0, -px(124), 0)
-        places["Latency"] = below.adjusted(below.width() - px(124), 0, 0, 0)
+    if "Connector" not in places:
+        places["Bars"].adjust(0, 0, -px(16), 0)
     if "Latency" in places:
         places["Latency"].adjust(px(24), 0, 0, 0)
     return places
 
 
+def _places(rect: QRect, name_width: int) -> dict[str, QRect]:
+    """The cells of one row."""
+    if _is_one_line(rect.width(), name_width):
+        return _columns(rect, name_width)
+    name = rect.adjusted(px(_PADDING), px(4), -px(_PADDING), px(_NAME_LINE) - rect.height())
+    below = _columns(rect.adjusted(0, px(_NAME_LINE), 0, -px(6)), name_width)
+    has_a_column = below["Bars"].width() >= px(name_width)
+    figures = _columns(rect, name_width) if has_a_column else below
+    return figures | {"Connector": name, "Bars": below["Bars"]}
+
+
 class _Delegate(RowDelegate[HealthRow]):
+    follows_width = True
     name_width = 124
 
     def row_size(self, row: HealthRow) -> QSize:
-        return QSize(0, px(48 if _is_one_line(self.view.viewport().width()) else 74))
+        return QSize(
+            0, px(44 if _is_one_line(self.view.viewport().width(), self.name_width) else 58)
+        )
 
     def controls(self, row: HealthRow, rect: QRect) -> dict[str, QRect]:
         return {}
@@ -129,7 +141,7 @@ class _Delegate(RowDelegate[HealthRow]):
         badge, status = STATUSES[row.status], places["Status"]
         pill = placed(painting.pill_size(badge), status, left=status.left())
         painting.paint_pill(painter, pill, badge)
-        for chart, paint, height in (("Bars", paint_bars, 22), ("Latency", paint_latency, 18)):
+        for chart, paint, height in (("Bars", paint_bars, 16), ("Latency", paint_latency, 18)):
             if area := places.get(chart):
                 room = placed(QSize(area.width(), px(height)), area, left=area.left())
                 paint(painter, room, row.figures.bars)
@@ -154,17 +166,25 @@ class HealthTable(RowView[HealthRow]):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def columns(self, rect: QRect) -> dict[str, QRect]:
-        return _places(rect, self._painter.name_width)
+        """The places of the headings."""
+        places = _columns(rect, self._painter.name_width)
+        if "Connector" not in places:
+            places["Connector"] = QRect(places["Bars"])
+            places["Connector"].setWidth(px(78))
+            places["Bars"].adjust(px(78), 0, 0, 0)
+        return places
 
     def show_rows(self, rows: Sequence[HealthRow]) -> None:
         longest = max((text_width(row.title, Type.STRONG) for row in rows), default=0)
-        self._painter.name_width = min(max(124, longest * 100 // px(100) + 16), 240)
+        name_width = min(max(124, longest * 100 // px(100) + 16), 480)
+        if name_width != self._painter.name_width:
+            self._painter.name_width = name_width
+            self.doItemsLayout()
         self.set_rows(self.unmoved(rows))
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.doItemsLayout()
         self._fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -174,7 +194,8 @@ class HealthTable(RowView[HealthRow]):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
-            row, area = self.rows[index.row()], self.columns(self.visualRect(index))["Bars"]
+            row = self.rows[index.row()]
+            area = _places(self.visualRect(index), self._painter.name_width)["Bars"]
             bars = row.figures.bars
             place = (event.x() - area.left()) // bar_step(area, len(bars))
             if area.contains(event.pos()) and place < len(bars):
@@ -199,12 +220,12 @@ class Headings(SortHeadings):
 
     def __init__(self, table: HealthTable, parent: QWidget) -> None:
         super().__init__(table.columns, _SORTABLE, ("Uptime", *_FIGURES), parent)
-        self.period = Period.DAY
+        self.span = ""  # the time that the bars cover
 
     def paint(self, painter: QPainter) -> None:
         c = colors()
         painter.fillRect(self.rect(), QColor(c.surface))
         for name, place in self.places(self.rect()).items():
-            if name not in _SORTABLE and place.top() == 0:
-                text = f"Last {PERIODS[self.period].removeprefix('1 ')}" if name == "Bars" else name
+            text = self.span if name == "Bars" else name
+            if name not in _SORTABLE and text_width(text, Type.SMALL) <= place.width():
                 paint_text(painter, place, text, Type.SMALL, c.muted)

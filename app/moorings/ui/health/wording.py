@@ -1,5 +1,6 @@
 """Figures and times in words."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from moorings.history.model import Bar, BarStatus, Period
@@ -40,6 +41,12 @@ def compact(number: int) -> str:
     if number < 100_000:
         return f"{number:,}"
     return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"
+
+
+def span_of(bars: Sequence[Bar], period: Period) -> str:
+    if 0 < len(bars) < period.bars:
+        return f"Since {clock(bars[0].start)}"
+    return f"Last {PERIODS[period].removeprefix('1 ')}"
 
 
 def describe_bar(bar: Bar, period: Period) -> str:

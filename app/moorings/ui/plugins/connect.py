@@ -35,7 +35,7 @@ from moorings.ui.widgets.cards import Card, SettingRow
 from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import labelled
-from moorings.ui.widgets.labels import ElidedLabel, Paragraph, announce
+from moorings.ui.widgets.labels import ElidedLabel, NameLabel, Paragraph, announce
 from moorings.ui.widgets.layouts import STRETCH, column, holder, row
 from moorings.ui.widgets.marks import Avatar, Glyph, Pill
 from moorings.ui.widgets.painting import Badge, Mark
@@ -253,7 +253,7 @@ class ConsentCard(Card):
         parts = column(gap=10, margins=(16, 12, 16, 14))
         super().__init__(parts)
         self._about_at_first = about
-        self._title = ElidedLabel(mark.title, Type.NAME)
+        self._title = NameLabel(mark.title, Type.NAME)
         self._about = Paragraph(about, Type.SMALL, "muted")
         self._details = holder(column(*details, gap=12))
         self._pill = Pill(_READY)

@@ -111,7 +111,6 @@ class PluginInstallDialog(WorkDialog[InstallResult]):
 
     def _offer(self, folders: list[str]) -> None:
         menu = QMenu(self)
-        menu.setStyleSheet("menu-scrollable: 1")
 
         def pick(folder: str) -> None:
             self._subfolder.fill(folder)

@@ -104,7 +104,7 @@ class ListedDelegate(RowDelegate[ListedRow]):
         painter.setOpacity(1)
         left = avatar.right() + px(12)
         line = QRect(left, avatar.top() - px(2), end.left() - left - px(12), px(20))
-        painting.paint_text(painter, line, plugin.title, Type.NAME, c.text)
+        painting.paint_name(painter, line, plugin.title, Type.NAME, c.text)
         facts = line.adjusted(text_width(plugin.title, Type.NAME) + px(10), px(1), 0, px(1))
         if facts.width() > px(60):
             painting.paint_text(painter, facts, row.facts, Type.SMALL, c.muted)

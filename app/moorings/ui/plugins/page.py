@@ -23,7 +23,7 @@ from moorings.ui.widgets.buttons import Button, link_button
 from moorings.ui.widgets.cards import Caption, Card, Divider, EmptyState
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.fields import SearchField
-from moorings.ui.widgets.labels import ElidedLabel, Label, Paragraph
+from moorings.ui.widgets.labels import ElidedLabel, Label, NameLabel, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, Stack, column, holder, row
 from moorings.ui.widgets.marks import Avatar, Pill
 from moorings.ui.widgets.painting import Badge, Look, Mark
@@ -211,7 +211,7 @@ class _ConnectorLine(QWidget):
         show = Button("Open", lambda: context.go_to_connectors().inspect(name), small=True)
         show.setAccessibleName(f"Open {name}")
         self._remedy = Button("", partial(self._repair, context), small=True)
-        words = column(ElidedLabel(name, Type.STRONG), self._about, gap=1)
+        words = column(NameLabel(name, Type.STRONG), self._about, gap=1)
         picture = Avatar(Mark(name), 28)
         self.setLayout(row(picture, words, self._remedy, self._pill, show, gap=10, grow=words))
 
@@ -290,7 +290,7 @@ class PluginCard(Card):
         plugin = self._plugin
         facts = (plugin.version, plugin.author and f"by {plugin.author}", plugin.format)
         about = ElidedLabel(" · ".join(filter(None, facts)), Type.SMALL, "muted")
-        words = column(ElidedLabel(plugin.title, Type.NAME), about, gap=2)
+        words = column(NameLabel(plugin.title, Type.NAME), about, gap=2)
         picture = Avatar(Mark(plugin.title), 40)
         return row(picture, words, self._newer, self._waiting, self._connect, gap=12, grow=words)
 

@@ -18,17 +18,24 @@ from moorings.ui.dialogs.marks import MarksDialog
 from moorings.ui.hub_client import Command
 from moorings.ui.pages import PAGES
 from moorings.ui.pending_toggles import PendingToggles
-from moorings.ui.theme.fonts import Type
-from moorings.ui.tools.rows import COLUMNS, FIGURES, SWITCH, ToolItem, ToolItemDelegate, places_in
+from moorings.ui.theme.fonts import Type, px
+from moorings.ui.tools.rows import COLUMNS, FIGURES, SWITCH, ToolItem, ToolItemDelegate
 from moorings.ui.widgets.buttons import Button, Dropdown
 from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.headings import SortHeadings
 from moorings.ui.widgets.labels import Label
-from moorings.ui.widgets.layouts import GUTTER, STRETCH, Stack, column, holder, row
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, Pair, Stack, column, holder, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.widgets.selection import MenuItem, SelectableRows, SelectionBar
-from moorings.ui.wording import EFFECT_NAMES, counted, roughly, scope_title, scopes_in
+from moorings.ui.wording import (
+    EFFECT_FILTERS,
+    EFFECT_NAMES,
+    counted,
+    roughly,
+    scope_title,
+    scopes_in,
+)
 
 if TYPE_CHECKING:
     from moorings.hub.hub import Hub
@@ -47,11 +54,14 @@ class ToolsPage(Page):
         self._made_from: tuple[object, ...] = ()
         self._search = SearchField("Search tools", "Search tools")
         self._depth = Dropdown("Search", _SEARCHES)
+        self._effect = Dropdown("Effect", EFFECT_FILTERS)
         self._connector = Dropdown("Connector", [(None, "All connectors")])
+        self._connector.setMaximumWidth(px(220))
         self._scope = Dropdown("Switches for", [(None, "For all apps")])
-        self.list = SelectableRows("All tools", ToolItemDelegate(), self._actions)
+        self._painter = ToolItemDelegate()
+        self.list = SelectableRows("All tools", self._painter, self._actions)
         self._bar = SelectionBar(self.list)
-        self._headings = SortHeadings(places_in, COLUMNS, FIGURES)
+        self._headings = SortHeadings(self._painter.places, COLUMNS, FIGURES)
         self._empty = EmptyState(
             PAGES[self.title].icon,
             Button("Go to Connectors", context.go_to_connectors, Look.PRIMARY),
@@ -62,7 +72,8 @@ class ToolsPage(Page):
         self._results = Stack(self.list, self._no_match)
 
         edge = (0, 0, GUTTER, 0)
-        filters = row(self._search, self._depth, self._connector, grow=self._search)
+        search = row(self._search, self._depth, grow=self._search)
+        filters = Pair(search, row(self._effect, self._connector, STRETCH), least=250, gap=8)
         top = column(filters, 8, self._bar, self._headings, gap=0, margins=edge)
         self._table = holder(column(top, self._results, gap=0, grow=self._results))
         self._views = Stack(self._empty, self._table)
@@ -72,12 +83,13 @@ class ToolsPage(Page):
         self.list.used.connect(self._use)
         self._search.textChanged.connect(self._show_rows)
         self._headings.sorted.connect(self._show_rows)
-        for dropdown in (self._depth, self._connector):
+        for dropdown in (self._depth, self._effect, self._connector):
             dropdown.chosen.connect(self._show_rows)
         self._scope.chosen.connect(lambda: self.display(context.client.snapshot))
 
     def show_for(self, scope: ScopeName | None, connector: str | None = None) -> None:
         self._search.clear()
+        self._effect.select("")
         self._scope.select(scope)
         self._connector.select(connector)
         self._made_from = ()
@@ -92,6 +104,8 @@ class ToolsPage(Page):
         made_from = (self._scope.value, snapshot.preferences, snapshot.skills, connectors)
         if made_from != self._made_from:  # thousands of rows are not rebuilt for other news
             self._made_from, self._items = made_from, list(self._all_items(snapshot))
+            self._painter.fit_to({each.source for each in self._items})
+            self._headings.arrange()
             self._show_rows()
 
     def find_shortcut(self) -> None:
@@ -126,6 +140,7 @@ class ToolsPage(Page):
         on = [each for each in rows if each.on and not each.withheld]
         tokens = roughly(sum(each.tokens for each in on))
         self._bar.say(f"{len(on):,} of {len(rows):,} on · about {tokens} tokens")
+        self._scope.setVisible(bool(self._items or self._scope.value))
         self._views.setCurrentWidget(self._table if self._items else self._empty)
         self._results.setCurrentWidget(self.list if rows else self._no_match)
 
@@ -135,6 +150,8 @@ class ToolsPage(Page):
 
     def _matches(self, item: ToolItem) -> bool:
         if self._connector.value not in (None, item.tool and item.tool.server):
+            return False
+        if self._effect.value not in ("", item.effect.text):
             return False
         return self._search.matches(item.name, *[item.source, item.description] * self._depth.value)
 

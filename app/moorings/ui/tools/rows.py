@@ -1,19 +1,19 @@
 """One tool or skill a row, in columns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QColor, QPainter
 
-from moorings.tools.model import Effect, Tool
+from moorings.tools.model import Tool
 from moorings.ui.theme.appearance import colors
-from moorings.ui.theme.fonts import Type, px
-from moorings.ui.theme.palette import Tone
+from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import RIGHT, Badge, paint_text, placed
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowState, paint_rule
 from moorings.ui.widgets.selection import SelectableDelegate, paint_tick_box
-from moorings.ui.wording import EFFECT_NAMES
+from moorings.ui.wording import effect_of
 
 SWITCH = "switch"
 FIGURES = ("Tokens", "Calls", "On")
@@ -21,13 +21,20 @@ COLUMNS = ("Tool", "Connector", "Effect", *FIGURES)
 _WIDTHS = {
     "Tick": 34,
     "Tool": 0,
-    "Connector": 190,
+    "Connector": 130,
     "Effect": 126,
     "Tokens": 66,
     "Calls": 60,
     "On": 62,
 }
-_TONES = {Effect.READS: Tone.GOOD, Effect.CHANGES: Tone.WARNING, Effect.DESTRUCTIVE: Tone.BAD}
+# In turn: a column, the width that it shrinks to, and the room for the tool below which it does.
+_WITH_LESS_ROOM = (
+    ("Connector", 190, 300),
+    ("Calls", 0, 260),
+    ("Tokens", 0, 210),
+    ("Connector", 130, 210),
+    ("Effect", 0, 150),
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,7 @@ class ToolItem:
 
     @property
     def effect(self) -> Badge:
-        if self.tool is None or not self.tool.is_marked:
-            return Badge("Not marked" if self.tool else "Skill")
-        return Badge(EFFECT_NAMES[self.tool.effect], _TONES[self.tool.effect])
+        return effect_of(self.tool) if self.tool else Badge("Skill")
 
     @property
     def spoken(self) -> str:
@@ -67,11 +72,11 @@ class ToolItem:
         return ranks[column]
 
 
-def places_in(rect: QRect) -> dict[str, QRect]:
-    widths = dict(_WIDTHS)
-    for spare, width in (("Connector", 130), ("Calls", 0), ("Tokens", 0), ("Effect", 0)):
-        if rect.width() - px(sum(widths.values())) < px(210):  # with little room
-            widths[spare] = width
+def _places(rect: QRect, source_width: int) -> dict[str, QRect]:
+    widths = _WIDTHS | {"Connector": source_width}
+    for spare, width, room_for_tool in _WITH_LESS_ROOM:
+        if rect.width() - px(sum(widths.values())) < px(room_for_tool):
+            widths[spare] = min(widths[spare], width)
     rest = rect.width() - sum(map(px, widths.values()))
     places, left = {}, rect.left()
     for name, width in widths.items():
@@ -83,11 +88,20 @@ def places_in(rect: QRect) -> dict[str, QRect]:
 
 
 class ToolItemDelegate(SelectableDelegate[ToolItem]):
+    _source_width = _WIDTHS["Connector"]
+
+    def fit_to(self, sources: Iterable[str]) -> None:
+        longest = text_width(max(sources, key=len, default=""), Type.BODY) * 100 // px(100)
+        self._source_width = min(max(_WIDTHS["Connector"], longest + 20), 360)
+
+    def places(self, rect: QRect) -> dict[str, QRect]:
+        return _places(rect, self._source_width)
+
     def row_size(self, row: ToolItem) -> QSize:
         return QSize(0, px(50))
 
     def tick_box(self, rect: QRect) -> QRect:
-        return places_in(rect)["Tick"]
+        return self.places(rect)["Tick"]
 
     def controls(self, row: ToolItem, rect: QRect) -> dict[str, QRect]:
         return {SWITCH: placed(painting.switch_size(), rect, right=rect.right())}
@@ -96,7 +110,7 @@ class ToolItemDelegate(SelectableDelegate[ToolItem]):
         return f"{row.name}, switch, {row.withheld or ('on' if row.on else 'off')}"
 
     def paint_row(self, painter: QPainter, row: ToolItem, rect: QRect, state: RowState) -> None:
-        c, places, is_selected = colors(), places_in(rect), row.key in self.view.selected
+        c, places, is_selected = colors(), self.places(rect), row.key in self.view.selected
         if is_selected or state.hovered:
             painter.fillRect(rect, QColor(c.info_wash if is_selected else c.hover))
         paint_rule(painter, rect)
@@ -106,7 +120,9 @@ class ToolItemDelegate(SelectableDelegate[ToolItem]):
         is_offered = row.on and not row.withheld
         words = places["Tool"].adjusted(0, px(5), -px(16), 0)
         words.setHeight(px(20))
-        paint_text(painter, words, row.name, Type.CODE_NAME, c.text if is_offered else c.muted)
+        painting.paint_name(
+            painter, words, row.name, Type.CODE_NAME, c.text if is_offered else c.muted
+        )
         about = " · ".join(filter(None, (row.withheld, row.description)))
         paint_text(painter, words.translated(0, px(19)), about, Type.SMALL, c.muted)
         source = places["Connector"].adjusted(0, 0, -px(10), 0)

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame
 
 from moorings.base.errors import MooringsError
 from moorings.base.status import FaultError
-from moorings.ui.theme.fonts import Type
+from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.fields import TextBox
 from moorings.ui.widgets.labels import Paragraph
-from moorings.ui.widgets.layouts import STRETCH, Flow, column, holder, row
+from moorings.ui.widgets.layouts import STRETCH, Flow, column, holder, row, set_across
 from moorings.ui.widgets.marks import Glyph
 
 Action = tuple[str, Callable[[], object]]
 
+_ROOM_FOR_WORDS = 380
 _ICONS = {
     Tone.NEUTRAL: "mdi6.information-outline",
     Tone.INFO: "mdi6.information-outline",
@@ -40,9 +42,11 @@ class Banner(QFrame):
         self._copy = Button("Copy", self._copy_raw, icon="mdi6.content-copy", small=True)
         self._raw = TextBox("Raw error text", lines=6)
         self._raw.make_read_only()
-        flow = Flow(self._act, self._other, self._reveal, self._copy)
-        self._buttons = holder(column(flow, margins=(0, 5, 0, 0)))
-        words = column(self.message, self.advice, self._buttons, self._raw, gap=4)
+        self._flow = Flow(self._act, self._other, self._reveal, self._copy)
+        self._buttons = holder(self._flow)
+        said = column(self.message, self.advice, gap=4)
+        self._top = row(said, column(STRETCH, self._buttons, STRETCH, gap=0), gap=9, grow=said)
+        words = column(self._top, self._raw, gap=4)
         self.setLayout(row(column(self._glyph, STRETCH), words, gap=9, margins=12, grow=words))
         self._open(False)
         self.hide()
@@ -75,7 +79,18 @@ class Banner(QFrame):
         self._buttons.setVisible(bool(action or detail))
         if detail != self._raw.toPlainText():
             self._raw.setPlainText(detail)
+        self._arrange()
         self.show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Buttons go beside the words where there is room, unless Details would move them."""
+        width = self._flow.one_line_width()
+        beside = self._reveal.isHidden() and self.width() - width >= px(_ROOM_FOR_WORDS)
+        set_across(self._top, beside)
+        self._buttons.setMinimumWidth(width if beside else 0)
 
     def report(self, error: MooringsError) -> None:
         if isinstance(error, FaultError):

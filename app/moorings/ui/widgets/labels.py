@@ -19,11 +19,12 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, font, metrics, px, text_width
-from moorings.ui.widgets.painting import paint_name, paint_text
+from moorings.ui.widgets.painting import LEFT, RIGHT, paint_name, paint_text
 
-Ink = Literal["text", "muted", "accent", "warning", "bad", "page"]
+Ink = Literal["text", "muted", "accent", "warning", "bad"]
 _LONGEST_TOOLTIP = 900
 _LONGEST = 6000
+_LONGEST_EXCERPT = 600
 
 
 def plain_tooltip(text: str) -> str:
@@ -122,7 +123,7 @@ class Paragraph(Label):
 def wrapped_height(text: str, role: Type, width: int) -> int:
     lines = _lay_out(text, role, width, Qt.AlignmentFlag.AlignLeft).lineCount()
     # Code keeps the gap under its last line, where some sizes draw the underscore.
-    return lines * _line_height(role) - (0 if role is Type.CODE else px(2))
+    return lines * line_height(role) - (0 if role is Type.CODE else px(2))
 
 
 def paint_wrapped(
@@ -137,7 +138,36 @@ def paint_wrapped(
     _lay_out(text, role, rect.width(), align).draw(painter, QPointF(rect.topLeft()))
 
 
-def _line_height(role: Type) -> int:
+def count_lines(text: str, role: Type, width: int, most: int) -> int:
+    """How many lines `paint_excerpt` needs."""
+    return min(most, _lay_out(_start_of(text), role, width, LEFT).lineCount()) if text else 0
+
+
+def paint_excerpt(
+    painter: QPainter, rect: QRect, text: str, role: Type, most: int, more: str = ""
+) -> None:
+    """Draw the start of a description. If it is cut, its last line ends with the word `more`."""
+    c, start = colors(), _start_of(text)
+    layout = _lay_out(start, role, rect.width(), LEFT)
+    is_cut = layout.lineCount() > most
+    painter.setPen(QColor(c.muted))
+    for number in range(most - 1 if is_cut else layout.lineCount()):
+        layout.lineAt(number).draw(painter, QPointF(rect.topLeft()))
+    if is_cut:
+        top = rect.top() + (most - 1) * line_height(role)
+        line = QRect(rect.left(), top, rect.width(), metrics(role).height())
+        paint_text(painter, line, more, Type.TAG, c.accent, RIGHT)
+        line.setWidth(line.width() - (text_width(more, Type.TAG) + px(4) if more else 0))
+        drawn = 2 * layout.lineAt(most - 1).textStart()  # Qt counts in UTF-16
+        rest = start.encode("utf-16-le", "replace")[drawn:].decode("utf-16-le", "replace")
+        paint_text(painter, line, rest, role, c.muted)
+
+
+def _start_of(text: str) -> str:
+    return " ".join(text[:_LONGEST_EXCERPT].split())
+
+
+def line_height(role: Type) -> int:
     return metrics(role).height() + px(2)
 
 
@@ -150,6 +180,6 @@ def _lay_out(text: str, role: Type, width: int, align: Qt.AlignmentFlag) -> QTex
     layout.beginLayout()
     while (line := layout.createLine()).isValid():
         line.setLineWidth(max(1, width))
-        line.setPosition(QPointF(0, line.lineNumber() * _line_height(role)))
+        line.setPosition(QPointF(0, line.lineNumber() * line_height(role)))
     layout.endLayout()
     return layout

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
@@ -97,6 +97,28 @@ class Stack(QStackedWidget):
         return False
 
 
+class Pair(QWidget):
+    """Two parts side by side, or one over the other where the first would get less than `least`."""
+
+    def __init__(self, first: QLayout, second: QLayout, *, least: int, gap: int = 12) -> None:
+        super().__init__()
+        self._second = second
+        self._least = px(least)
+        self._box = row(first, second, gap=gap, grow=first)
+        self.setLayout(self._box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            set_across(self._box, self.width() - self._second.sizeHint().width() >= self._least)
+        return super().event(event)
+
+
+def set_across(box: QBoxLayout, is_across: bool) -> None:
+    ways = QBoxLayout.Direction
+    box.setDirection(ways.LeftToRight if is_across else ways.TopToBottom)
+
+
 class Flow(QLayout):
     """A row that continues on the next line when it runs out of width."""
 
@@ -134,6 +156,10 @@ class Flow(QLayout):
         for item in self._items:
             size = size.expandedTo(item.sizeHint())
         return size
+
+    def one_line_width(self) -> int:
+        widths = [item.sizeHint().width() for item in self._items if not item.isEmpty()]
+        return sum(widths) + self._gap * max(0, len(widths) - 1)
 
     def setGeometry(self, rect: QRect) -> None:
         super().setGeometry(rect)

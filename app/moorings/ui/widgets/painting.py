@@ -23,7 +23,6 @@ class Look(Enum):
     QUIET = auto()
     DANGER = auto()
     LINK = auto()
-    INVERTED = auto()  # on a toast
 
 
 @dataclass(frozen=True)
@@ -121,12 +120,9 @@ def paint_button(
         Look.DANGER: (c.bad_wash if hovered else c.surface, c.outline, c.bad),
         Look.QUIET: (c.neutral_wash if hovered else None, None, c.text if hovered else c.muted),
         Look.LINK: (None, None, c.accent_hover if hovered else c.accent),
-        Look.INVERTED: (c.muted if hovered else None, None, c.page),
     }[look]
     paint_box(painter, rect, px(8), fill, border)
-    if focused and look is Look.INVERTED:
-        paint_box(painter, rect, px(8), None, ink, 2)  # the accent is too faint on a toast
-    elif focused:
+    if focused:
         paint_focus(painter, rect, px(8))
         if look is Look.PRIMARY:
             paint_box(painter, rect.adjusted(2, 2, -2, -2), px(6), None, c.on_accent, 1.5)
@@ -199,12 +195,3 @@ def paint_progress(painter: QPainter, rect: QRect) -> None:
     left = rect.left() - length + (monotonic() / 1.5 % 1) * (rect.width() + length)
     runner = QRectF(left, rect.top(), length, rect.height()).intersected(QRectF(rect))
     paint_box(painter, runner, radius, colors().accent)
-
-
-def two_lines(text: str, role: Type, width: int) -> tuple[str, str]:
-    """Split text into the words that fit on one line, and the rest."""
-    words = text.split()
-    fitting = 1
-    while fitting < len(words) and text_width(" ".join(words[: fitting + 1]), role) <= width:
-        fitting += 1
-    return " ".join(words[:fitting]), " ".join(words[fitting:])

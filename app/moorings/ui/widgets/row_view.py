@@ -20,7 +20,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAccessible, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import (
+    QAccessible,
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QFrame, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from moorings.ui.theme.appearance import colors
@@ -105,6 +113,7 @@ class RowDelegate(QStyledItemDelegate, Generic[R]):
     """Says how big a row is, where its controls are, and how it looks."""
 
     view: "RowView[R]"
+    follows_width = False  # a row's height depends on it
 
     def row_size(self, row: R) -> QSize:
         raise NotImplementedError
@@ -220,6 +229,11 @@ class RowView(QListView, Generic[R]):
             super().dataChanged(first, last, roles)  # it tells screen readers, and measures again
         else:
             self._repainter.add(self.visualRect(first), self.visualRect(last))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._delegate.follows_width and event.size().width() != event.oldSize().width():
+            self.doItemsLayout()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self._repainter.finish()

@@ -1,18 +1,17 @@
-"""Short messages at the foot of the window, which go away by themselves."""
+"""Short messages in a bar under the page, which go away by themselves."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
 from moorings.base.visible_text import one_line
 from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets.banner import Action
 from moorings.ui.widgets.buttons import Button, IconButton
 from moorings.ui.widgets.labels import Label, Paragraph, announce, key_name, plain_tooltip
-from moorings.ui.widgets.layouts import STRETCH, column, row
-from moorings.ui.widgets.painting import Look
+from moorings.ui.widgets.layouts import STRETCH, column, holder, row
 
 UNDO = "Undo"
 _SECONDS = 10
@@ -29,24 +28,24 @@ class Toast(QFrame):
         self.text = text
         self.action = action
         self.can_undo = bool(action and action[0] == UNDO)
-        self._shown = one_line(text, _LONGEST)  # or a long error would cover the window
-        if self._shown != text:
+        shown = one_line(text, _LONGEST)  # or a long error would fill the window
+        if shown != text:
             self.setToolTip(plain_tooltip(text))
-        words = column(STRETCH, Paragraph(self._shown, Type.MEDIUM, "page"), STRETCH, gap=0)
+        words = holder(column(STRETCH, Paragraph(shown, Type.MEDIUM), STRETCH, gap=0))
+        # The buttons follow the words. At the right edge, a switch was there a moment ago.
+        words.setMaximumWidth(text_width(shown, Type.MEDIUM) + px(8))
         buttons: list[QWidget] = [Button(action[0], self.act, small=True)] if action else []
         if self.can_undo:
-            buttons.insert(0, Label(key_name("Ctrl+Z"), Type.SMALL, "page"))
+            buttons.append(Label(key_name("Ctrl+Z"), Type.SMALL, "muted"))
         close = IconButton("mdi6.close", "Dismiss", self.dismiss)
-        close.look = Look.INVERTED
-        self._parts = row(words, *buttons, close, margins=(16, 8, 8, 8), grow=words)
+        self._parts = row(words, *buttons, close, STRETCH, margins=(24, 5, 8, 5))
+        self._parts.setStretchFactor(words, 1000)
         self.setLayout(self._parts)
         self._timer = QTimer(self, interval=_SECONDS * 1000)
         self._timer.timeout.connect(self._expire)
         self._timer.start()
 
-    def fit(self, room: int) -> None:
-        wanted = text_width(self._shown, Type.MEDIUM) + self._parts.minimumSize().width() + px(20)
-        width = min(wanted, px(560), room)
+    def fit(self, width: int) -> None:
         self.resize(width, self._parts.totalHeightForWidth(width))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -76,8 +75,12 @@ class Toast(QFrame):
 
 
 class Toasts(QObject):
+    """The page gives up the room that they take, so that they cover none of its controls."""
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
+        self.room = QWidget()  # the window puts it under the page
+        self.room.setFixedHeight(0)
         self._window = window
         self.showing: list[Toast] = []
         window.installEventFilter(self)
@@ -127,9 +130,18 @@ class Toasts(QObject):
         return False
 
     def _place(self) -> None:
-        bottom = self._window.height() - px(24)
-        for toast in reversed(self.showing):
-            toast.fit(self._window.width() - px(48))
-            toast.move((self._window.width() - toast.width()) // 2, bottom - toast.height())
+        left = self.room.x()
+        for toast in self.showing:
+            toast.fit(self._window.width() - left)
+        height = sum(toast.height() for toast in self.showing)
+        dialogs = (e for e in self._window.findChildren(QDialog) if not e.isWindow())
+        if dialog := next((each for each in dialogs if each.isVisible()), None):
+            top, height = 0, 0  # a dialog has its buttons at the foot, and none in its head
+            dialog.finished.connect(self._place, Qt.ConnectionType.SingleShotConnection)
+        else:
+            top = self._window.height() - height
+        self.room.setFixedHeight(height)
+        for toast in self.showing:
+            toast.move(left, top)
             toast.raise_()
-            bottom -= toast.height() + px(8)
+            top += toast.height()

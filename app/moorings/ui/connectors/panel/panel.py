@@ -111,7 +111,7 @@ class SidePanel(Panel):
             advice += fault.fix_in_window
             self.fault.say(tone, message, advice, action=action, detail=fault.detail)
         elif connector.remedy is Remedy.CHOOSE_CHECK:
-            advice = "Pick a harmless call, and Moorings will use it to prove that it works."
+            advice = "A harmless call would prove that it works."
             self.fault.say(Tone.INFO, "It has no health check yet.", advice, action=action)
         elif connector.metered:
             advice = "Apps’ calls show whether it works."

@@ -1,6 +1,7 @@
 """One tool a row: its name, what it does, what it costs, and its switch."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QPainter
@@ -9,7 +10,13 @@ from moorings.tools.model import Effect
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
-from moorings.ui.widgets.labels import paint_wrapped, wrapped_height
+from moorings.ui.widgets.labels import (
+    count_lines,
+    line_height,
+    paint_excerpt,
+    paint_wrapped,
+    wrapped_height,
+)
 from moorings.ui.widgets.painting import Badge, placed
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint_rule
 from moorings.ui.wording import EFFECTS, counted
@@ -18,6 +25,8 @@ SWITCH = "switch"
 REVIEW = "review"
 _HEIGHT = 54
 _HEADING = 30
+_ABOVE_DESCRIPTION = 29
+_WIDE = 520  # from which two lines hold as much of a description as three do otherwise
 
 
 @dataclass(frozen=True)
@@ -38,18 +47,36 @@ class ToolRow:
 
     @property
     def spoken(self) -> str:
-        facts = ["on" if self.on else "off", f"about {self.tokens:,} tokens"]
+        facts = [
+            "on" if self.on else "off",
+            f"takes about {self.tokens:,} tokens of each conversation",
+        ]
         facts += ["destructive"] if self.destructive else []
         facts += [self.review.text] if self.review else []
         return f"{self.name}: {', '.join(facts)}\n{self.description}"
 
 
 class ToolDelegate(RowDelegate[ToolRow]):
+    follows_width = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._count_lines = lru_cache(4096)(count_lines)  # Qt measures every row at each change
+
     def row_size(self, row: ToolRow) -> QSize:
-        height = px(_HEIGHT) + (px(_HEADING) if row.heading else 0)
+        width, most = self._room_for_description()
         if row.expanded:
-            height += wrapped_height(row.description, Type.SMALL, self.view.viewport().width())
-        return QSize(0, height)
+            text = wrapped_height(row.description, Type.SMALL, width)
+        else:
+            lines = self._count_lines(row.description, Type.SMALL, width, most)
+            text = lines * line_height(Type.SMALL) - px(2)
+        height = max(px(_HEIGHT), px(_ABOVE_DESCRIPTION + 10) + text)
+        return QSize(0, height + (px(_HEADING) if row.heading else 0))
+
+    def _room_for_description(self) -> tuple[int, int]:
+        """Its width, and how many lines of it show until the row is opened."""
+        width = self.view.viewport().width()
+        return width - painting.switch_size().width() - px(12), 2 if width >= px(_WIDE) else 3
 
     def controls(self, row: ToolRow, rect: QRect) -> dict[str, QRect]:
         line = _line(row, rect)
@@ -57,7 +84,8 @@ class ToolDelegate(RowDelegate[ToolRow]):
         if row.review is None:
             return {SWITCH: switch}
         # It takes the place of the cost, which leaves the name its room.
-        pill = placed(painting.pill_size(row.review), line, right=switch.left() - px(8))
+        first = QRect(line.left(), line.top() + px(6), line.width(), px(22))
+        pill = placed(painting.pill_size(row.review), first, right=switch.left() - px(8))
         return {REVIEW: pill, SWITCH: switch}
 
     def control_name(self, row: ToolRow, control: str) -> str:
@@ -72,6 +100,10 @@ class ToolDelegate(RowDelegate[ToolRow]):
         if row.heading:
             heading = QRect(rect.left(), rect.top() + px(12), rect.width(), px(18))
             painting.paint_text(painter, heading, row.heading.upper(), Type.TAG, c.muted)
+            heading.setRight(switch.left() - px(9))
+            painting.paint_text(
+                painter, heading, "Cost per conversation", Type.SMALL, c.muted, painting.RIGHT
+            )
         paint_rule(painter, rect)
         painting.paint_switch(painter, switch, row.on, focused=state.focused == SWITCH)
         tokens = counted(row.tokens, "token")
@@ -88,16 +120,16 @@ class ToolDelegate(RowDelegate[ToolRow]):
 
         left = line.left()
         if state.focused == WHOLE_ROW:
-            painting.paint_focus(painter, line.adjusted(0, 0, 0, -px(10) * row.expanded), px(8))
+            painting.paint_focus(painter, QRect(line.topLeft(), rect.bottomRight()), px(8))
             left += px(8)
         words = QRect(left, line.top() + px(8), edge - left, px(20))
         self._paint_name(painter, row, words.adjusted(0, 0, 0 if row.review else -width - px(8), 0))
+        width, most = self._room_for_description()
+        below = QRect(left, line.top() + px(_ABOVE_DESCRIPTION), width, 0)
         if row.expanded:
-            below = rect.adjusted(0, line.bottom() - rect.top() - px(10), 0, 0)
             paint_wrapped(painter, below, row.description, Type.SMALL, c.muted)
         else:
-            words.translate(0, px(19))
-            painting.paint_text(painter, words, row.description, Type.SMALL, c.muted)
+            paint_excerpt(painter, below, row.description, Type.SMALL, most, "More")
 
     def _paint_name(self, painter: QPainter, row: ToolRow, room: QRect) -> None:
         name, role = row.name, Type.CODE_NAME

@@ -16,20 +16,16 @@ from moorings.ui.widgets.buttons import Dropdown
 from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import ElidedLabel, Label
-from moorings.ui.widgets.layouts import GUTTER, column, holder, row
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, Pair, column, holder, row
 from moorings.ui.widgets.row_view import RowView
 from moorings.ui.widgets.switch import Switch
-from moorings.ui.wording import CHANGED, NEW, roughly
+from moorings.ui.wording import CHANGED, EFFECT_FILTERS, EFFECT_GROUPS, NEW, effect_of, roughly
 
 _PRESETS = (
     (Preset.EVERYTHING, "Everything"),
     (Preset.NOTHING_DESTRUCTIVE, "Nothing destructive"),
     (Preset.READ_ONLY, "Read-only"),
 )
-_GROUPS = {
-    "Reads": (Effect.READS,),
-    "May change things": (Effect.CHANGES, Effect.DESTRUCTIVE),
-}
 _WRAPPERS = {
     "resources": "Lets apps list and read its resources",
     "prompts": "Lets apps list and use its prompts",
@@ -46,6 +42,7 @@ class ToolsTab(PanelTab):
         self._listed: tuple[Tool, ...] | None = None
         self._changes = ChangesNotice(lambda: review(commands.context, self.connector))
         self._filter = SearchField("Filter tools", "Filter tools")
+        self._effect = Dropdown("Effect", EFFECT_FILTERS)
         self._preset = Dropdown("Preset", _PRESETS)
         self._summary = ElidedLabel("", Type.SMALL, "muted")
         self._new_tools = Switch("New tools start on", self._set_new_tools)
@@ -54,19 +51,25 @@ class ToolsTab(PanelTab):
         self.list.setMinimumHeight(px(170))
         self._nothing = EmptyState("mdi6.tools")
         self._filter.textChanged.connect(self._redraw)
+        self._effect.chosen.connect(self._redraw)
         self._preset.chosen.connect(self._apply_preset)
         self.list.used.connect(self._use)
 
         new_tools = Label("New tools on", Type.SMALL, "muted")
         totals = row(self._summary, new_tools, self._new_tools, gap=4, grow=self._summary)
-        top = row(self._filter, self._preset, grow=self._filter)
-        self._controls = holder(column(self._changes, top, totals, margins=(0, 0, GUTTER, 0)))
+        finding = row(self._filter, self._effect, grow=self._filter)
+        preset = row(Label("Switch on", Type.SMALL, "muted"), self._preset, STRETCH)
+        top = Pair(finding, preset, least=270, gap=8)
+        self._controls = holder(
+            column(self._changes, top, totals, gap=6, margins=(0, 0, GUTTER, 0))
+        )
         parts = column(self._controls, self.list, gap=0, grow=self.list)
         parts.addWidget(self._nothing, 1)
         self.setLayout(parts)
 
     def reset(self) -> None:
         self._expanded = self._listed = None
+        self._effect.select("")
         self._filter.clear()
         self.list.scrollToTop()
 
@@ -94,7 +97,9 @@ class ToolsTab(PanelTab):
             self._nothing.say("No tools yet", "They will show here once it has connected.")
 
     def show_tool(self, name: str) -> None:
+        self._effect.select("")
         self._filter.setText(name if any(t.tool == name for t in self.connector.own_tools) else "")
+        self._redraw()
 
     def _redraw(self) -> None:
         self._listed = None
@@ -104,16 +109,15 @@ class ToolsTab(PanelTab):
         return [
             replace(each, heading=heading) if place == 0 else each
             for heading, group in self._groups()
+            if self._effect.value in ("", heading)
             for place, each in enumerate(filter(self._matches, group))
         ]
 
     def _groups(self) -> Iterator[tuple[str, list[ToolRow]]]:
         tools = self.connector.own_tools
-        for heading, effects in _GROUPS.items():
-            rows = [_row_of(tool) for tool in tools if tool.is_marked and tool.effect in effects]
+        for heading in EFFECT_GROUPS:
+            rows = (_row_of(tool) for tool in tools if effect_of(tool).text == heading)
             yield heading, [self._as_shown(each) for each in rows]
-        unmarked = (_row_of(tool) for tool in tools if not tool.is_marked)
-        yield "Not marked by the server", [self._as_shown(each) for each in unmarked]
         extras = []
         for kind, about in _WRAPPERS.items():
             if wrappers := [
@@ -139,7 +143,6 @@ class ToolsTab(PanelTab):
         elif control != SWITCH:
             self._expanded = None if tool.expanded else tool.key
             self._redraw()
-            self.list.setWordWrap(not tool.expanded)  # so that a resize measures the rows again
             self.list.doItemsLayout()
         elif tool.is_wrapper:
             self._toggles.flip(key, on, lambda hub: hub.tools.set_wrappers(server, tool.name, on))
