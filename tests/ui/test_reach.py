@@ -59,7 +59,7 @@ def screens(app):
     app.window.close()
     yield "closing"
     app.click("Cancel")
-    for page in ("Plugins", "Tools", "Health", "Activity"):
+    for page in ("Plugins", "Tools", "Health", "Activity", "Help"):
         app.click(page)
         yield page
     yield from app_screens(app)

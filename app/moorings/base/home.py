@@ -63,7 +63,7 @@ class Home:
 
 
 def bundled(folder: str) -> Path:
-    """Return the `catalog` or `resources` folder."""
+    """Return the `catalog`, `docs` or `resources` folder."""
     in_wheel = _PACKAGE / "_data" / folder
     return in_wheel if in_wheel.is_dir() else _PACKAGE.parent.parent / folder
 

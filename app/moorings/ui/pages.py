@@ -49,5 +49,6 @@ PAGES = {
         PageLink("Health", "mdi6.heart-pulse", _connectors_in_trouble),
         PageLink("Activity", "mdi6.history"),
         PageLink("Settings", "mdi6.cog-outline"),
+        PageLink("Help", "mdi6.help-circle-outline"),
     )
 }

@@ -16,6 +16,7 @@ from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.icons import paint_icon
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.buttons import Button, add_menu_item
+from moorings.ui.widgets.cards import Divider
 from moorings.ui.widgets.choices import OneOf
 from moorings.ui.widgets.labels import ElidedLabel, Label, key_name, plain_tooltip
 from moorings.ui.widgets.layouts import STRETCH, column, row
@@ -43,7 +44,7 @@ class SidebarButton(Button):
         return QSize(px(120), px(36))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, px(28))  # with large fonts in a small window
+        return QSize(0, px(24))  # with large fonts in a small window
 
     def paint(self, painter: QPainter) -> None:
         c, rect, chosen = colors(), self.rect(), self.isChecked()
@@ -132,7 +133,9 @@ class Sidebar(QFrame):
         self._serving.say(serving(Snapshot()))
         name = row(Logo(26), Label("Moorings", Type.HEADING), STRETCH, margins=(7, 10, 0, 16))
         leave = SidebarButton("Quit Moorings", "mdi6.power", on_quit)
-        foot = column(self._status, self._serving, 4, ProfileButton(context), leave, gap=0)
+        foot = column(
+            Divider(), 4, self._status, self._serving, 4, ProfileButton(context), leave, gap=0
+        )
         parts = (name, *self._buttons.values(), STRETCH, foot)
         self.setLayout(column(*parts, gap=3, margins=(12, 16, 12, 14)))
 
