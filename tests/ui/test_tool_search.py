@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.search.samples import GARAGE, write_model
+from tests.support.systems import not_under_wine
 from tests.support.servers import scripted
 
 
@@ -34,6 +35,7 @@ def test_the_connectors_page_finds_tools_and_opens_them(launch):
 
 
 @pytest.mark.published
+@not_under_wine("a function of the C library that NumPy calls")
 def test_search_by_meaning_is_set_up_and_removed_on_the_settings_page(launch, tmp_path):
     model_folder = write_model(tmp_path / "my model")
     app = launch(garage=GARAGE)
