@@ -9,7 +9,7 @@ from moorings.system import system
 
 
 def main() -> None:
-    system.prepare_streams()
+    system.prepare_process()
     try:
         sys.exit(_run(sys.argv[1:]))
     except MooringsError as error:

@@ -132,7 +132,9 @@ async def test_import_sees_a_server_that_needs_a_copy_for_each_app(computer, lin
 async def test_the_newer_files_of_opencode_windsurf_and_cline(computer):
     server = {"type": "local", "command": ["a"], "timeout": {"execution": 900_000}}
     computer.write("opencode", {"mcp": {"timeout": {"startup": 5}, "servers": {"a": server}}})
-    computer.write(".config/devin/mcp_config.json", {"mcpServers": {"b": {"command": "b"}}})
+    computer.write(
+        computer.machine.path("{devin}/mcp_config.json"), {"mcpServers": {"b": {"command": "b"}}}
+    )
     result = await computer.import_all()
     assert result.servers == {"b": {"command": "b"}, "a": {"command": "a", "timeout": 900}}
     await computer.apps.connect("opencode")
@@ -219,8 +221,8 @@ async def test_the_offer_reads_opencodes_plugins_devins_rules_and_codexs_approva
     computer.write(".config/opencode/plugins/guard.ts", code)
     computer.write("opencode", {"mcp": {"gh": {"type": "local", "command": ["npx", "gh-mcp"]}}})
     devin = {"permissions": {"ask": ["mcp__gh__*"]}, "hooks": {"x": [{"matcher": "mcp__gh__a"}]}}
-    computer.write(".config/devin/config.json", devin)
-    computer.write(".config/devin/mcp_config.json", {"mcpServers": {"gh": PLAIN}})
+    computer.write(computer.machine.path("{devin}/config.json"), devin)
+    computer.write(computer.machine.path("{devin}/mcp_config.json"), {"mcpServers": {"gh": PLAIN}})
     modes = 'default_tools_approval_mode = "approve"\ntools.merge-it.approval_mode = "prompt"'
     computer.write("codex", f'[mcp_servers.gh]\ncommand = "npx"\nargs = ["gh-mcp"]\n{modes}')
     await computer.import_all()

@@ -6,6 +6,7 @@ import sys
 import pytest
 import yaml
 
+from moorings.system import system
 from tests.plugins.samples import claude_plugin, claude_server
 from tests.support.commands import host_pid, moorings, moorings_json, serving, wait_for_status
 from tests.support.files import files_holding
@@ -189,6 +190,7 @@ def test_a_home_with_a_very_long_path_still_has_a_channel(tmp_path, monkeypatch)
         assert moorings_json("endpoint") == endpoint
 
 
+@pytest.mark.skipif(not system.names_its_screen, reason="this system always has a screen")
 @pytest.mark.parametrize("display", [{}, {"DISPLAY": ":9999"}], ids=["none", "broken"])
 def test_with_no_screen_the_error_names_the_command_to_use(display):
     env = {

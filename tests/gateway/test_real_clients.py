@@ -52,7 +52,7 @@ def odd_server(home):
 
 def test_both_typescript_sdks_list_and_call_whatever_else_a_server_defines(home, tmp_path):
     install = [
-        "npm",
+        shutil.which("npm"),
         "install",
         "--ignore-scripts",
         "--no-audit",

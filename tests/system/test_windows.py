@@ -177,6 +177,14 @@ def test_piped_output_is_utf_8(home, monkeypatch):
     assert "筆記" in subprocess.check_output([*MOORINGS, "list"]).decode()
 
 
+def test_the_system_is_named_without_asking_wmi():
+    script = "import moorings.__main__ as m, atexit; "
+    script += "atexit.register(lambda: print(vars(__import__('platform')).get('_wmi'))); m.main()"
+    said = subprocess.run([sys.executable, "-c", script, "doctor"], capture_output=True).stdout
+    assert b"Windows " in said
+    assert said.split()[-1] == b"None"
+
+
 def test_a_closed_pipe_ends_a_command_quietly():
     reading, writing = os.pipe()
     os.close(reading)

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.search.samples import GARAGE, write_model
-from tests.support.systems import not_under_wine
 from tests.support.servers import scripted
+from tests.support.systems import not_under_wine
 
 
 def hits(app):

@@ -81,11 +81,16 @@ class HermesDatabase:
                 self.home.require_contents()
                 return None
             path = self.home.database.resolve()
+            if before.log and before.log[1] and not stamp_of(f"{path}-shm"):
+                # On Windows, SQLite would make that file in Hermes' folder.
+                name = path.name
+                reason = f"{name}-wal has no {name}-shm beside it. Start Hermes once to fix that."
+                continue
             shared = _is_in_use(path, before)
             try:
                 result = _read(path, shared, work)
             except sqlite3.Error as error:
-                reason = _explain(path, before, error)
+                reason = f"{error}."
                 continue
             if shared or self.files()[:3] == before[:3]:
                 return result
@@ -129,9 +134,3 @@ def _check_schema(reading: StoreView) -> None:
     time_type = reading.query("SELECT typeof(timestamp) FROM messages LIMIT 1").fetchone()
     if time_type and time_type[0] not in ("real", "integer"):
         raise sqlite3.DatabaseError("its schema is unknown, with times that are not numbers")
-
-
-def _explain(path: Path, files: StoreFiles, error: sqlite3.Error) -> str:
-    if files.log and files.log[1] and not stamp_of(f"{path}-shm"):
-        return f"{path.name}-wal has no {path.name}-shm beside it. Start Hermes once to fix that."
-    return f"{error}."

@@ -111,6 +111,10 @@ class System(ABC):
 
     # Processes
 
+    def prepare_process(self) -> None:
+        """Call this first, before any library is loaded."""
+        return
+
     @abstractmethod
     async def spawn(
         self,
@@ -160,10 +164,6 @@ class System(ABC):
         return
 
     # Standard streams
-
-    def prepare_streams(self) -> None:
-        """Let piped output carry any text."""
-        return
 
     def is_terminal(self, descriptor: int) -> bool:
         return os.isatty(descriptor)

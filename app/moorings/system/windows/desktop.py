@@ -113,8 +113,11 @@ class Windows(System):
         start_apart(argv)
         os._exit(0)
 
-    def prepare_streams(self) -> None:
-        """Python would use the ANSI code page for a pipe or a file."""
+    def prepare_process(self) -> None:
+        # Libraries call `platform.system()`, which would ask WMI. On a busy computer that query
+        # times out, and its abandoned thread can hang or crash the process (CPython's gh-130727).
+        sys.modules["_wmi"] = None  # type: ignore[assignment]
+        # Python would use the ANSI code page for a pipe or a file.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper) and not os.environ.get("PYTHONIOENCODING"):
                 stream.reconfigure(encoding="utf-8", errors=stream.errors)
