@@ -56,6 +56,14 @@ class TimeSlice:
             self._ends_at = time.monotonic() + _SLICE_SECONDS
 
 
+async def is_set_within(event: asyncio.Event, seconds: float | None) -> bool:
+    """Wait for an event, or with None for as long as it takes."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
+
+
 async def to_the_end(work: Callable[[], T]) -> T:
     """Run disk work in a thread. A cancellation waits for it, so that tidying up comes after."""
     running = asyncio.get_running_loop().run_in_executor(None, work)

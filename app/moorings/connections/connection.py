@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from moorings.base.jsontypes import JsonObject
 from moorings.base.status import Cause, Fault, FaultError
-from moorings.base.tasks import Tasks
+from moorings.base.tasks import Tasks, is_set_within
 from moorings.connections.log import ServerLog
 from moorings.connections.questions import CallingApp, OnProgress, Unattended
 from moorings.connections.retry import Breaker
@@ -246,9 +246,7 @@ class Connection:
         watches = self._supervisor.watches
         asked, stop = watches.add(uri, on_update), partial(watches.remove, uri, on_update)
         try:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(self._services.timing.failing_wait):
-                    await asked.wait()
+            await is_set_within(asked, self._services.timing.failing_wait)
         except asyncio.CancelledError:
             stop()
             raise

@@ -1,7 +1,6 @@
 """The protocol with one server: the handshake, requests, and rounds of input and tasks."""
 
 import asyncio
-import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterable
@@ -13,6 +12,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from moorings.base.jsontypes import JsonObject, dig
+from moorings.base.tasks import is_set_within
 from moorings.connections.limits import MAX_INPUT_ROUNDS
 from moorings.connections.questions import (
     ELICITATION,
@@ -113,9 +113,7 @@ class ProtocolSession(JsonSession):
     async def let_it_take_roots(self) -> None:
         """An app's first call comes long after the start. Ours may come before it has its roots."""
         if self._roots and not self.stateless:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_ROOTS_SECONDS):
-                    await self._was_given_roots.wait()
+            if await is_set_within(self._was_given_roots, _ROOTS_SECONDS):
                 await asyncio.sleep(_ROOTS_SECONDS)
             self._was_given_roots.clear()
 

@@ -7,7 +7,7 @@ import contextlib
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from moorings.base.errors import describe
 from moorings.base.jsontypes import JsonObject
 from moorings.base.loading import loading_sdk
 from moorings.base.status import Cause, Fault, FaultError, Remedy, Stage
-from moorings.base.tasks import Tasks
+from moorings.base.tasks import Tasks, is_set_within
 from moorings.connections.diagnosis.faults import explain_by_log
 from moorings.connections.local.launch import as_run_by
 from moorings.connections.log import ServerLog
@@ -150,9 +150,7 @@ class Supervisor:
                 await self._check_settings()
             while True:
                 if delay != 0:
-                    with contextlib.suppress(TimeoutError):
-                        async with asyncio.timeout(delay):
-                            await self._wanted.wait()
+                    await is_set_within(self._wanted, delay)
                 delay = await self._attempt(backoff)
 
     async def _check_settings(self) -> None:
@@ -250,15 +248,12 @@ class Supervisor:
     async def _serve(
         self, live: LiveSession, lister: Lister, clock: StageClock, backoff: Backoff
     ) -> float | None:
-        timing, tasks = self._services.timing, Tasks()
+        tasks = Tasks()
         began = self._used_at = time.monotonic()
         self._log.note(f"Connected, on protocol {live.session.protocol_version}.")
         tasks.spawn(lister.follow(live), "refresh lists")
         tasks.spawn(lister.subscribe(live), "listen for changes")
-        pinging = keep_alive(
-            live, self._until_ping_is_due, timing.ping_reply, self._is_busy, self.on_revived
-        )
-        tasks.spawn(pinging, "keep alive")
+        tasks.spawn(self._keep_alive(live), "keep alive")
         self.live, self.lister = live, lister
         self._satisfy_waiters()
         self.publish(
@@ -303,13 +298,44 @@ class Supervisor:
                     if left <= 0 and not self._in_flight:
                         return reason
                     wait = min(wait, max(left, 0.1))
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(wait):
-                    await live.ended.wait()
+            await is_set_within(live.ended, wait)
             await self.review_folders()
         self.live = None
         await live.drain(_DRAIN_SECONDS)
         return None
+
+    async def _keep_alive(self, live: LiveSession) -> None:
+        # The 2026 protocol has no ping. Silence counts only when the list goes unanswered too.
+        probes = ["server/discover" if live.session.stateless else "ping", "tools/list"]
+        while True:
+            quiet_since = live.answered_at
+            # It is due early if a request has gone unanswered.
+            in_doubt = await is_set_within(self._in_doubt, self.settings.keepalive_interval)
+            self._in_doubt.clear()
+            quiet_since = live.answered_at if in_doubt else quiet_since
+            for probe in list(probes):
+                if self._in_flight or live.answered_at != quiet_since:
+                    break
+                asked_at, late_results = time.monotonic(), live.session.late_results
+                try:
+                    with contextlib.suppress(ServerError):  # any reply proves life
+                        await live.request(probe, {}, self._services.timing.ping_reply)
+                except NoAnswerError as error:
+                    if error.fault.cause is Cause.RATE_LIMITED:
+                        break
+                    if error.fault.cause is not Cause.TIMEOUT:
+                        live.end(error.fault)
+                        return
+                else:
+                    probes = probes[probes.index(probe) :]  # stop sending what it ignores
+                    was_frozen = time.monotonic() - asked_at > _FROZEN_SECONDS
+                    if was_frozen or live.session.late_results > late_results:
+                        self.on_revived()
+                    break
+            else:
+                if not self._in_flight and live.answered_at == quiet_since:
+                    live.end(_SILENT)
+                    return
 
     def _fail(self, fault: Fault, clock: StageClock) -> None:
         fault = self._services.present(fault, self.settings)
@@ -329,57 +355,7 @@ class Supervisor:
             self._log.note(warning)
             self.publish(warnings=(*self.state.warnings[-9:], warning))
 
-    def _is_busy(self) -> bool:
-        return self._in_flight > 0
-
-    async def _until_ping_is_due(self) -> bool:
-        """Return whether it is due early, because a request went unanswered."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self.settings.keepalive_interval):
-                await self._in_doubt.wait()
-        in_doubt = self._in_doubt.is_set()
-        self._in_doubt.clear()
-        return in_doubt
-
 
 def _may_change_protocol(plan: SessionPlan) -> bool:
     endpoint = plan.server.endpoint
     return endpoint.protocol == "auto" and endpoint.transport != "sse" and not plan.was_stateless
-
-
-async def keep_alive(
-    live: LiveSession,
-    until_due: Callable[[], Awaitable[bool]],
-    reply_seconds: float,
-    is_busy: Callable[[], bool],
-    on_revived: Callable[[], None],
-) -> None:
-    # The 2026 protocol has no ping. Silence counts only when the list goes unanswered too.
-    probes = ["server/discover" if live.session.stateless else "ping", "tools/list"]
-    while True:
-        quiet_since = live.answered_at
-        in_doubt = await until_due()
-        quiet_since = live.answered_at if in_doubt else quiet_since
-        for probe in list(probes):
-            if is_busy() or live.answered_at != quiet_since:
-                break
-            asked_at, late_results = time.monotonic(), live.session.late_results
-            try:
-                with contextlib.suppress(ServerError):  # any reply proves life
-                    await live.request(probe, {}, reply_seconds)
-            except NoAnswerError as error:
-                if error.fault.cause is Cause.RATE_LIMITED:
-                    break
-                if error.fault.cause is not Cause.TIMEOUT:
-                    live.end(error.fault)
-                    return
-            else:
-                probes = probes[probes.index(probe) :]  # stop sending what it ignores
-                was_frozen = time.monotonic() - asked_at > _FROZEN_SECONDS
-                if was_frozen or live.session.late_results > late_results:
-                    on_revived()
-                break
-        else:
-            if not is_busy() and live.answered_at == quiet_since:
-                live.end(_SILENT)
-                return

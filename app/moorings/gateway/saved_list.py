@@ -20,7 +20,7 @@ from moorings.base.files import read_record, write_record
 from moorings.base.home import Home, view_key
 from moorings.base.jsontypes import JsonObject, dig
 from moorings.base.mcp_apps import widget_of
-from moorings.base.tasks import Tasks
+from moorings.base.tasks import Tasks, is_set_within
 from moorings.gateway.serving import FIRST_LIST_SECONDS, GatewayService
 from moorings.secrets.redaction import is_intact
 from moorings.settings.model import is_full_path
@@ -180,8 +180,8 @@ async def keeping_saved_list(home: Home, serving: GatewayService) -> AsyncIterat
             began = time.monotonic()
             await saved.save(only_if_complete=True)
             # A long list is saved less often, so that saving never takes much of the host's time.
-            await _wait(closing, max(_PAUSE_SECONDS, 20 * (time.monotonic() - began)))
-            await _wait(changed, FIRST_LIST_SECONDS if serving.unseen() else None)
+            await is_set_within(closing, max(_PAUSE_SECONDS, 20 * (time.monotonic() - began)))
+            await is_set_within(changed, FIRST_LIST_SECONDS if serving.unseen() else None)
 
     unsubscribe = serving.events.subscribe(Changed, lambda _: changed.set())
     if serving.pool.eager:
@@ -194,9 +194,3 @@ async def keeping_saved_list(home: Home, serving: GatewayService) -> AsyncIterat
         changed.set()
         await tasks.wait()
         await saved.save()
-
-
-async def _wait(event: asyncio.Event, seconds: float | None) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
