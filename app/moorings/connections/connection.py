@@ -22,7 +22,7 @@ from moorings.connections.services import Services
 from moorings.connections.state import ConnectionState, NoAnswerError, Phase, ServerError, Workspace
 from moorings.connections.subscriptions import OnUpdate
 from moorings.connections.supervisor import Supervisor
-from moorings.settings.model import ServerSettings
+from moorings.settings.model import Endpoint, ServerSettings
 from moorings.settings.references import needs_project
 
 if TYPE_CHECKING:
@@ -56,7 +56,6 @@ class Connection:
         self.generation = 0  # counts restarts; what was proved before one no longer holds
         self.started_at = 0.0
         self._services = services
-        self._workspace = workspace
         self._on_change = on_change
         self._supervisor = Supervisor(settings, services, log, workspace, self._changed)
         self._supervisor.listing = listing
@@ -78,6 +77,11 @@ class Connection:
     def resolved(self) -> ServerSettings | None:
         """The settings with their variables filled in. They hold secrets."""
         return self._supervisor.resolved
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """With its variables filled in, once they have been."""
+        return (self.resolved or self.settings).endpoint
 
     @property
     def state(self) -> ConnectionState:
@@ -153,7 +157,7 @@ class Connection:
         await self._ready_session(urgent=False)
 
     async def ready_for_call(self) -> None:
-        """Do what a call does before it is sent, so that `offer` is what the server offers now."""
+        """Do what a call does before it is sent, so that `listing` is what the server offers now."""
         self._breaker.admit(as_trial=False)
         try:
             await self._session_for_call()
@@ -345,12 +349,9 @@ class Connection:
         if before is None:
             return self.state.phase is not Phase.STARTING or fault is not None
         self._supervisor.resolved = now
-        may_be_fixed = (
-            fault and fault.cause.needs_user and fault.cause is not Cause.SIGN_IN_REQUIRED
-        )
-        return (now.endpoint, now.sandbox) != (before.endpoint, before.sandbox) or bool(
-            may_be_fixed
-        )
+        if fault and fault.cause.needs_user and fault.cause is not Cause.SIGN_IN_REQUIRED:
+            return True  # it may have been fixed
+        return (now.endpoint, now.sandbox) != (before.endpoint, before.sandbox)
 
     def _stop(self) -> None:
         if live := self._supervisor.live:

@@ -9,7 +9,7 @@ from typing import Any
 
 import mcp_types as types
 
-from moorings.base.jsontypes import JsonObject
+from moorings.base.jsontypes import JsonObject, as_list, dig
 from moorings.base.status import FaultError
 from moorings.connections.diagnosis.faults import explain_error_reply
 from moorings.connections.limits import MAX_LISTED_BYTES, MAX_LISTED_ITEMS, MAX_PAGES
@@ -61,14 +61,13 @@ class Lister:
         session = live.session
         declared = session.server_capabilities or types.ServerCapabilities()
         info, is_first = session.server_info, self._listing == ServerListing()
+        about = info.model_dump(by_alias=True, mode="json", exclude_none=True) if info else {}
         self._listing = replace(
             self._listing,
             capabilities=declared.model_dump(by_alias=True, mode="json", exclude_none=True),
             instructions=session.instructions or "",
-            server_name=info.name if info else "",
-            server_info=info.model_dump(by_alias=True, mode="json", exclude_none=True)
-            if info
-            else {},
+            server_name=about.get("name", ""),
+            server_info=about,
             stateless=session.stateless,
         )
         await self._fetch(live, "tools")
@@ -143,15 +142,11 @@ class Lister:
                 self._withhold(live.session.learn_headers(self._listing.tools))
 
     def _withhold(self, flaws: dict[str, str]) -> None:
-        def is_valid(tool: Any) -> bool:
-            return not (isinstance(tool, dict) and str(tool.get("name")) in flaws)
-
         for name, flaw in flaws.items():
             self._warn(f"“{name}” is withheld because its x-mcp-header is wrong: {flaw}.")
         if flaws:
-            self._listing = replace(
-                self._listing, tools=list(filter(is_valid, self._listing.tools))
-            )
+            valid = [each for each in self._listing.tools if str(dig(each, "name")) not in flaws]
+            self._listing = replace(self._listing, tools=valid)
 
     async def _all_pages(self, live: LiveSession, method: str, key: str) -> list[Any]:
         items: list[Any] = []
@@ -160,7 +155,7 @@ class Lister:
         size = 0
         for _ in range(MAX_PAGES):
             page = await self._page(live, method, key, params)
-            for item in page[key] if isinstance(page.get(key), list) else ():
+            for item in as_list(page.get(key)):
                 if len(items) == MAX_LISTED_ITEMS:
                     return self._cut_short(items, key, f"{MAX_LISTED_ITEMS:,} items")
                 size += len(json.dumps(item))

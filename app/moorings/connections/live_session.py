@@ -17,7 +17,11 @@ from pydantic import ValidationError
 from moorings.base.errors import describe
 from moorings.base.jsontypes import JsonObject
 from moorings.base.status import Cause, Fault, FaultError, Stage
-from moorings.connections.diagnosis.faults import explain_error_reply, explain_timeout
+from moorings.connections.diagnosis.faults import (
+    FORGOTTEN_SESSION,
+    explain_error_reply,
+    explain_timeout,
+)
 from moorings.connections.local.confined import open_confined
 from moorings.connections.local.launch import plan_launch
 from moorings.connections.local.stdio import open_stdio
@@ -44,7 +48,6 @@ _STALE_SESSION = re.compile(
     r"|not initiali[sz]ed",
     re.IGNORECASE,
 )
-_FORGOTTEN = Fault(Cause.NOT_MCP, "The server has forgotten our session.", "Try again.")
 
 
 @dataclass(frozen=True)
@@ -184,7 +187,7 @@ class LiveSession:
         except MCPError as error:
             if not await self._has_forgotten_us(method, error):
                 raise
-            fault = replace(_FORGOTTEN, detail=error.error.message)
+            fault = replace(FORGOTTEN_SESSION, detail=error.error.message)
             raise HttpFailure(fault, may_have_run=False, session_lost=True) from None
 
     async def _has_forgotten_us(self, method: str, error: MCPError) -> bool:

@@ -77,18 +77,18 @@ class Pool:
     def processes(self) -> dict[str, list[int]]:
         """The ids of each local server that runs, its copies included."""
         found: dict[str, list[int]] = {}
-        for each in (*self._connections.values(), *self._copies.values()):
+        for each in self._with_copies():
             if each.pid:
                 found.setdefault(each.settings.name, []).append(each.pid)
         return found
 
     def restart(self, name: str) -> None:
-        for each in (*self._connections.values(), *self._copies.values()):
+        for each in self._with_copies():
             if each.settings.name == name:
                 each.restart()
 
     def restart_failing(self) -> None:
-        for each in (*self._connections.values(), *self._copies.values()):
+        for each in self._with_copies():
             if each.state.fault:
                 each.restart()
 
@@ -101,15 +101,18 @@ class Pool:
 
         `on_members` is called once the pool has its new members, and before any of them starts.
         """
-        self._services.gate.limit = settings.discovery_concurrency
-        servers = settings.servers
+        services, servers = self._services, settings.servers
+        services.gate.limit = settings.discovery_concurrency
         added = [server for name, server in servers.items() if name not in self._connections]
-        listings = await asyncio.to_thread(self._read_listings, added)
+        listings = await asyncio.to_thread(lambda: [services.cache.read(each) for each in added])
         self._drop_unwanted(servers)
-        kept = [*self._connections.values(), *self._copies.values()]
-        for server in added:
-            self._saved[server.name] = listings[server.name]
-            self._connections[server.name] = self._create(server, listings[server.name])
+        kept = self._with_copies()
+        for server, listing in zip(added, listings, strict=True):
+            log = ServerLog(log_path(services.home, server.name), services.redactor)
+            self._saved[server.name] = listing
+            self._connections[server.name] = Connection(
+                server, services, log, self._changed, listing
+            )
         self._connections = {name: self._connections[name] for name in servers}
         on_members()
         for server in added:
@@ -123,12 +126,8 @@ class Pool:
         self._drop_unwanted({})
         await self._tasks.wait()
 
-    def _read_listings(self, servers: list[ServerSettings]) -> dict[str, ServerListing | None]:
-        return {server.name: self._services.cache.read(server) for server in servers}
-
-    def _create(self, server: ServerSettings, listing: ServerListing | None) -> Connection:
-        log = ServerLog(log_path(self._services.home, server.name), self._services.redactor)
-        return Connection(server, self._services, log, self._changed, listing)
+    def _with_copies(self) -> list[Connection]:
+        return [*self._connections.values(), *self._copies.values()]
 
     def _drop_unwanted(self, servers: Mapping[str, ServerSettings]) -> None:
         for name in self._connections.keys() - servers.keys():

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 import mcp_types as types
 
-from moorings.base.jsontypes import JsonObject
+from moorings.base.jsontypes import JsonObject, objects_in
 from moorings.connections.questions import (
     ELICITATION,
     NO_MODEL,
@@ -146,9 +146,7 @@ class ServerRequestRouter:
         self._on_unprompted_log = on_unprompted_log
         self._note = note
         self._questions = 0
-        self._url_elicitations: dict[
-            str, CallingApp
-        ] = {}  # URL elicitations whose end an app waits for
+        self._url_elicitations: dict[str, CallingApp] = {}  # whose end an app waits for
 
     def capabilities(self) -> JsonObject:
         return self._handler.capabilities(self._settings())
@@ -187,9 +185,7 @@ class ServerRequestRouter:
                 if "sampling" in self.capabilities():
                     error.message = f"{error.message.rstrip('.')}. {NO_MODEL}"
             case types.URL_ELICITATION_REQUIRED, {"elicitations": list(pages)}:
-                for params in [each for each in pages if isinstance(each, dict)][
-                    :_MAX_URLS_AT_ONCE
-                ]:
+                for params in objects_in(pages)[:_MAX_URLS_AT_ONCE]:
                     question = ServerRequest(ELICITATION, params)
                     if app and not app.stateless and can_answer(app, question):
                         self._track_url_elicitation(params, app)  # it reads the error itself

@@ -17,7 +17,7 @@ from moorings.connections.diagnosis.faults import explain_by_log
 from moorings.connections.diagnosis.kinds import NO_FILE
 from moorings.connections.state import NoAnswerError, Phase, ServerError
 from moorings.health.network import Network, is_remote
-from moorings.health.probe import missing, paths_in
+from moorings.health.probe import first_missing, missing, paths_in
 from moorings.health.proof import Proof
 from moorings.health.recipes import Check, choose_check
 from moorings.health.verdict import judge_check, text_of
@@ -148,28 +148,17 @@ async def try_check(connection: Connection, call: HealthCall) -> tuple[CallOutco
         await asyncio.sleep(_SECONDS_FOR_STDERR)
         fault = explain_by_log(fault, connection.log.since(began))
     if fault.cause in (Cause.PROBE_FAILED, Cause.UNAUTHORIZED):  # a key's file may be what is gone
-        named = [each for each in _paths_of(connection) if each in fault.said]
-        if await _first_missing(named):
+        named = [each for each in paths_in(connection.endpoint) if each in fault.said]
+        if await first_missing(named):
             fault = replace(NO_FILE, detail=fault.detail, said=fault.said)
     return outcome, connection.present(fault)
 
 
-def _paths_of(connection: Connection) -> list[str]:
-    return paths_in((connection.resolved or connection.settings).endpoint)
-
-
-async def _first_missing(paths: Iterable[str]) -> str | None:
-    for each in paths:
-        if not await asyncio.to_thread(os.path.exists, each):
-            return each
-    return None
-
-
 async def _lost_folder(connection: Connection, proof: Proof) -> Fault | None:
     """A server may go on answering its check after a folder that it was given has been moved."""
-    if gone := await _first_missing(proof.folders):
+    if gone := await first_missing(proof.folders):
         return connection.present(missing(gone))
-    if paths := _paths_of(connection):
+    if paths := paths_in(connection.endpoint):
         proof.folders = await asyncio.to_thread(lambda: tuple(filter(os.path.isdir, paths)))
     return None
 

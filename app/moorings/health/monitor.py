@@ -274,7 +274,7 @@ class Monitor:
     def _fault_of(self, watch: _Monitored, record: CallRecord, text: str) -> Fault | None:
         """The fault that a failed call shows, unless that is, or may be, the caller's doing."""
         connection, tool, arguments = watch.connection, record.tool, record.call.arguments
-        endpoint = (connection.resolved or connection.settings).endpoint
+        endpoint = connection.endpoint
         # An error in an ordinary result is known only here.
         began = time.monotonic() - record.ms / 1000
         if blocked := record.outcome.blocked or (text and connection.blocked(text, began)):

@@ -9,7 +9,7 @@ import contextlib
 import os
 import re
 import ssl
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from moorings.base.programs import is_container_client
@@ -42,7 +42,9 @@ async def probe(endpoint: Endpoint, environment: Mapping[str, str]) -> Fault | N
     variables = {**environment, **endpoint.env}
     has_proxy = any(variables[e] for e in variables if re.fullmatch(r"(?i)(https?|all)_proxy", e))
     if (address := service_of(endpoint)) is None:
-        return await asyncio.to_thread(_missing_folder, endpoint)
+        # Only folders: a missing file may be one that the server has yet to write.
+        gone = await first_missing(e for e in paths_in(endpoint) if not os.path.splitext(e)[1])
+        return missing(gone) if gone else None
     if has_proxy and address.host not in THIS_COMPUTER:
         return None
     context = await asyncio.to_thread(_trusting, variables) if address.is_https else None
@@ -86,7 +88,8 @@ def missing(path: str) -> Fault:
     return replace(kinds.NO_FILE, message=f"{path} does not exist, and its settings name it.")
 
 
-def _missing_folder(endpoint: Endpoint) -> Fault | None:
-    """A missing file may be one that the server has yet to write."""
-    folders = (each for each in paths_in(endpoint) if not os.path.splitext(each)[1])
-    return next((missing(each) for each in folders if not os.path.exists(each)), None)
+async def first_missing(paths: Iterable[str]) -> str | None:
+    for each in paths:
+        if not await asyncio.to_thread(os.path.exists, each):
+            return each
+    return None

@@ -382,17 +382,13 @@ def find_kind(text: str) -> Finding | None:
     """What kind of error a text is, given that it is one."""
     lines = lines_of(text)
     found = first_match(_OWN_WORDS, lines) or _by_status(lines) or first_match(_PLAIN_WORDS, lines)
-    if (
-        found and found.kind is kinds.NO_CONNECTION
-    ):  # “Failed to connect” often only wraps the reason
-        clause = [found.line.rpartition(": ")[2]]
+    if found and found.kind is kinds.NO_CONNECTION:
+        clause = [found.line.rpartition(": ")[2]]  # “Failed to connect” often only wraps the reason
         reason = first_match(_PLAIN_WORDS, clause) or first_match(_TOPICS, [_spaced(*clause)])
         is_other = reason and reason.kind.cause not in (Cause.UNREACHABLE, Cause.TIMEOUT)
         return replace(found, kind=reason.kind) if reason and is_other else found
-    if (
-        found and found.kind is kinds.NO_FILE and "in _execute_child" in text
-    ):  # Python starting a program
-        return replace(found, kind=kinds.NO_PROGRAM)
+    if found and found.kind is kinds.NO_FILE and "in _execute_child" in text:
+        return replace(found, kind=kinds.NO_PROGRAM)  # Python starting a program
     return found
 
 
@@ -413,11 +409,8 @@ def find_in_log(text: str) -> Finding | None:
     lines = lines_of(text)
     errors = "\n".join(filter(_ERROR_WORDS.search, lines))
     found = first_match(_OWN_WORDS[:-1], lines) or find_kind(errors)
-    return (
-        None
-        if found and found.kind is kinds.NOT_THERE and not _STATUS.search(found.line)
-        else found
-    )
+    is_vague = found and found.kind is kinds.NOT_THERE and not _STATUS.search(found.line)
+    return None if is_vague else found
 
 
 def first_match(rules: Iterable[Rule], lines: list[str]) -> Finding | None:

@@ -29,6 +29,7 @@ _SETTINGS = {
     Cause.NOT_FOUND: ("args", "url"),
     Cause.TLS: ("args", "url"),
 }
+FORGOTTEN_SESSION = Fault(Cause.NOT_MCP, "The server has forgotten our session.", "Try again.")
 # The setting is not quoted, since it may hold a password.
 UNUSABLE_PROXY = Fault(
     Cause.UNREACHABLE,

@@ -27,10 +27,6 @@ def _pattern(
 
 _NO_PACKAGE = ("There is no package named “{name}”.", "Check its spelling in the arguments.")
 _NO_PATH = ("{name} does not exist, or cannot be opened.", "Correct the path in its arguments.")
-_INCOMPLETE = (
-    "Its installation is incomplete: “{name}” is missing.",
-    "Install the server again with its dependencies, then try again.",
-)
 
 # The first that matches wins, so the narrow ones come first.
 _AT_EXIT = (
@@ -107,7 +103,8 @@ _AT_EXIT = (
     _pattern(
         r"(Cannot find (package|module)|No module named) '(?P<name>[^']+)'",
         Cause.EXITED,
-        *_INCOMPLETE,
+        "Its installation is incomplete: “{name}” is missing.",
+        "Install the server again with its dependencies, then try again.",
         Remedy.RETRY,
     ),
     _pattern(

@@ -12,6 +12,7 @@ import httpx2
 
 from moorings.base.errors import describe
 from moorings.base.status import Cause, Fault, FaultError, Remedy
+from moorings.connections.diagnosis.faults import FORGOTTEN_SESSION
 from moorings.connections.diagnosis.http import explain_network_error, explain_response
 from moorings.connections.oauth.accounts import Accounts, can_sign_in
 from moorings.connections.oauth.invitation import sign_in_fault
@@ -76,7 +77,7 @@ class RejectionDiagnosis:
         if isinstance(error, FaultError):
             return error.fault
         if not (explained := self.account and self.account.explain(error)):
-            return Fault(Cause.NOT_MCP, "The server has forgotten our session.", "Try again.")
+            return FORGOTTEN_SESSION
         fault, challenge = explained
         if challenge:
             await self.accounts.challenged(self.server.name, challenge)
@@ -115,10 +116,7 @@ class RejectionDiagnosis:
 
 
 async def _is_metadata(page: httpx2.Response) -> bool:
-    start = b""
-    async for chunk in page.aiter_bytes(64 * 1024):
-        start = chunk
-        break
+    start = await anext(page.aiter_bytes(64 * 1024), b"")
     return b'"authorization_servers"' in start or b'"token_endpoint"' in start
 
 

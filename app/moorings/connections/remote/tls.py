@@ -6,7 +6,6 @@ import os
 import re
 import ssl
 from collections.abc import Iterator
-from pathlib import Path
 
 import httpx2
 
@@ -61,10 +60,9 @@ def ssl_context(endpoint: Endpoint) -> ssl.SSLContext:
         context = httpx2.create_ssl_context(verify=False)
     if endpoint.client_cert:
         with _reading("The client certificate or its key could not be read."):
-            key = _existing(endpoint.client_key) if endpoint.client_key else None
             # Never None: OpenSSL would ask for the passphrase on the terminal.
             password = endpoint.client_key_password or ""
-            context.load_cert_chain(_existing(endpoint.client_cert), key, password)
+            context.load_cert_chain(endpoint.client_cert, endpoint.client_key, password)
     return context
 
 
@@ -153,15 +151,8 @@ def _overlooked_bundle() -> str | None:
     return bundle if bundle and os.path.realpath(bundle) != os.path.realpath(own) else None
 
 
-def _trust(context: ssl.SSLContext, name: str) -> None:
-    bundle = _existing(name)
+def _trust(context: ssl.SSLContext, bundle: str) -> None:
     with _reading("The file for ssl_verify holds no certificate in PEM form."):
-        context.load_verify_locations(*((None, bundle) if bundle.is_dir() else (bundle, None)))
-
-
-def _existing(name: str) -> Path:
-    path = Path(os.path.expanduser(name))
-    if not path.exists():
-        message = f"The file {path} does not exist."
-        raise FaultError(Fault(Cause.INVALID_SETTINGS, message, "Correct the path.", Remedy.EDIT))
-    return path
+        context.load_verify_locations(
+            *((None, bundle) if os.path.isdir(bundle) else (bundle, None))
+        )
