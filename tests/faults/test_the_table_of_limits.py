@@ -14,7 +14,7 @@ CONSTANTS = {
     "A list, over all its pages": "connections.limits:MAX_LISTED_BYTES",
     "Rounds of questions in a call": "connections.limits:MAX_INPUT_ROUNDS",
     "Open questions from a server": "connections.request_router:_MAX_QUESTIONS_AT_ONCE",
-    "Fields of a form that a server asks for": "server_requests.dispatch:_MAX_FIELDS",
+    "Fields of a form that a server asks for": "server_requests.elicitation_and_roots:_MAX_FIELDS",
     "Replies that a server or an app has not read": "mcp_compat.streams:MAX_UNREAD_REPLIES",
     "Notifications that wait for an app": "gateway.outbox:MAX_WAITING",
     "Their size": "gateway.outbox:MAX_WAITING_BYTES",

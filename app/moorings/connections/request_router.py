@@ -17,7 +17,7 @@ from moorings.connections.questions import (
     ServerRequestHandler,
     can_answer,
 )
-from moorings.connections.state import ServerError
+from moorings.connections.state import refusal
 from moorings.settings.model import ServerSettings
 
 _LINGER_SECONDS = 60  # a server may work on, and ask, after its call was given up
@@ -157,7 +157,7 @@ class ServerRequestRouter:
     async def answer(self, question: ServerRequest) -> JsonObject:
         """Pause the calls that may have caused a request, and answer it. Raises ServerError."""
         if self._questions >= _MAX_QUESTIONS_AT_ONCE:
-            raise _refusal("Too many questions are waiting for an answer.")
+            raise refusal("Too many questions are waiting for an answer.")
         candidates, app = self.in_flight.candidates(), self.in_flight.app()
         if question.method == ELICITATION and app:
             self._track_url_elicitation(question.params, app)
@@ -172,7 +172,7 @@ class ServerRequestRouter:
                         stack.callback(candidates[0].questions.discard, deadline)
                     return await self._handler.answer(self._settings(), question, app, self._note)
         except TimeoutError:
-            raise _refusal("The call that this was for has been cancelled.") from None
+            raise refusal("The call that this was for has been cancelled.") from None
         finally:
             self._questions -= 1
 
@@ -208,7 +208,3 @@ class ServerRequestRouter:
             self._url_elicitations[page] = app
             if len(self._url_elicitations) > _MAX_URLS_TRACKED:
                 del self._url_elicitations[next(iter(self._url_elicitations))]
-
-
-def _refusal(message: str) -> ServerError:
-    return ServerError({"code": types.INTERNAL_ERROR, "message": message})

@@ -9,6 +9,8 @@ from moorings.base.errors import MooringsError
 from moorings.base.jsontypes import JsonObject
 from moorings.base.status import Fault, FaultError, Stage, StageResult
 
+INTERNAL_ERROR = -32603  # as in the SDK, which this module must not load
+
 
 class Phase(Enum):
     STOPPED = auto()  # turned off, or asleep
@@ -61,6 +63,11 @@ class ServerError(MooringsError):
     def __init__(self, error: JsonObject) -> None:
         super().__init__(error.get("message") or f"The server answered error {error['code']}.")
         self.error = error
+
+
+def refusal(message: str, code: int = INTERNAL_ERROR) -> ServerError:
+    """Our no to a server's question. The server may show these words to a model or to the user."""
+    return ServerError({"code": code, "message": message})
 
 
 class NoAnswerError(FaultError):

@@ -60,10 +60,7 @@ class Sampling:
     @command
     async def test_model(self) -> str:
         """Ask for a few tokens. Return the name of the model that answered."""
-        from moorings.server_requests.model_client import (
-            complete,
-            from_chat,  # both need the SDK
-        )
+        from moorings.server_requests.model_client import complete, from_chat  # needs the SDK
 
         if (model := self.requests.model) is None:
             raise UsageError("No model has been chosen.")

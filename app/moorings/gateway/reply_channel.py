@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from moorings.base.jsontypes import JsonObject
 from moorings.connections.questions import ServerRequest, reaches_level
-from moorings.connections.state import ServerError
+from moorings.connections.state import ServerError, refusal
 from moorings.gateway.outbox import Outbox
 from moorings.gateway.protocol_versions import question_for_client
 
@@ -58,8 +58,7 @@ class ReplyChannel:
             said = error.error.model_dump(exclude_none=True)
             raise ServerError(said | {"code": types.INTERNAL_ERROR} if gone else said) from None
         except ValidationError:
-            message = "The app's answer is not valid."
-            raise ServerError({"code": types.INVALID_PARAMS, "message": message}) from None
+            raise refusal("The app's answer is not valid.", types.INVALID_PARAMS) from None
         return answer.model_dump()
 
     def tell(self, method: str, params: JsonObject) -> None:
@@ -146,5 +145,4 @@ class StatelessReplyChannel(ReplyChannel):
         """The call is over, so a question that it was carrying can no longer be answered."""
         for _, answer in self._asked.values():
             with contextlib.suppress(asyncio.InvalidStateError):
-                error = {"code": types.INTERNAL_ERROR, "message": "The app has stopped listening."}
-                answer.set_exception(ServerError(error))
+                answer.set_exception(refusal("The app has stopped listening."))

@@ -13,7 +13,7 @@ from moorings.base.jsontypes import JsonObject
 from moorings.connections.diagnosis.http import explain_network_error
 from moorings.connections.remote.http_client import new_client
 from moorings.connections.remote.tls import explain_certificate, ssl_context
-from moorings.server_requests.refusals import refusal
+from moorings.connections.state import refusal
 from moorings.settings.model import Endpoint, SamplingModel, ServerSettings
 from moorings.settings.variables import Variables
 

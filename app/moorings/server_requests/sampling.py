@@ -13,16 +13,17 @@ import mcp_types as types
 from moorings.base.errors import MooringsError
 from moorings.base.jsontypes import JsonObject
 from moorings.connections.questions import NO_MODEL, CallingApp, ServerRequest, can_answer
-from moorings.connections.state import ServerError
+from moorings.connections.state import ServerError, refusal
 from moorings.secrets.redaction import Redactor
 from moorings.server_requests.model import PromptKind, UserPrompt
 from moorings.server_requests.model_client import complete, from_chat, text_of, to_chat, uses_tools
 from moorings.server_requests.prompt_queue import PromptQueue
-from moorings.server_requests.refusals import REJECTED, checked, refusal
 from moorings.server_requests.sampling_usage import SamplingUsage
+from moorings.server_requests.validation import checked
 from moorings.settings.model import SamplingLogLevel, SamplingModel, SamplingRules, ServerSettings
 from moorings.settings.variables import Variables
 
+REJECTED = -1  # the protocol's code for sampling that the user does not allow
 WINDOW_SECONDS = 60
 _PERSON_SECONDS = 300
 _SHOWN_CHARACTERS = 600
@@ -47,17 +48,16 @@ class Sampler:
     async def sample(
         self,
         server: ServerSettings,
-        rules: SamplingRules,
         model: SamplingModel | None,
         question: ServerRequest,
         app: CallingApp | None,
         write: Callable[[str], None],
     ) -> JsonObject:
         def note(level: str, text: str) -> None:
-            if _LOG_LEVELS.index(level) >= _LOG_LEVELS.index(rules.log_level):
+            if _LOG_LEVELS.index(level) >= _LOG_LEVELS.index(server.sampling.log_level):
                 write(text)
 
-        tokens, failed = 0, True
+        rules, tokens, failed = server.sampling, 0, True
         try:
             params = self._admit(server.name, rules, question.params)
             note("debug", f"Sampling asked: {_last_message(params)}")

@@ -1,4 +1,7 @@
-"""Answers servers' questions for all connections, each by its entry's rules."""
+"""Answers servers' questions for all connections, each by its entry's rules.
+
+The modules that answer need the SDK, so they load with the first question.
+"""
 
 from collections.abc import Awaitable, Callable
 from functools import cached_property
@@ -7,23 +10,17 @@ from typing import TYPE_CHECKING
 from moorings.base.events import Changed, EventBus
 from moorings.base.jsontypes import JsonObject
 from moorings.base.mcp_apps import DECLARED
-from moorings.connections.questions import (
-    CallingApp,
-    ServerRequest,
-)
+from moorings.connections.questions import ELICITATION, SAMPLING, CallingApp, ServerRequest
 from moorings.secrets.redaction import Redactor
 from moorings.server_requests.prompt_queue import PromptQueue
 from moorings.server_requests.sampling_usage import SamplingUsage
-from moorings.settings.model import (
-    SamplingModel,
-    ServerSettings,
-)
+from moorings.settings.model import SamplingModel, ServerSettings
 from moorings.settings.store import SettingsStore
 from moorings.settings.variables import Variables
 from moorings.state.connectors import ConnectorStore
 
 if TYPE_CHECKING:
-    from moorings.server_requests.dispatch import RequestDispatcher
+    from moorings.server_requests.sampling import Sampler
 
 
 class ServerRequests:
@@ -73,10 +70,16 @@ class ServerRequests:
         app: CallingApp | None,
         note: Callable[[str], None],
     ) -> JsonObject:
-        return await self._answers.answer(server, self.model, question, app, note)
+        from moorings.server_requests.elicitation_and_roots import elicit, list_roots
+
+        if question.method == SAMPLING:
+            return await self._sampler.sample(server, self.model, question, app, note)
+        if question.method == ELICITATION:
+            return await elicit(server, question, app, self.prompt_queue, note)
+        return await list_roots(server, question, app)
 
     @cached_property
-    def _answers(self) -> "RequestDispatcher":
-        from moorings.server_requests.dispatch import RequestDispatcher  # it needs the SDK
+    def _sampler(self) -> "Sampler":
+        from moorings.server_requests.sampling import Sampler
 
-        return RequestDispatcher(self.usage, self.prompt_queue, self._variables, self._redactor)
+        return Sampler(self.usage, self.prompt_queue, self._variables, self._redactor)

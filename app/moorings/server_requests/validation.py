@@ -1,4 +1,4 @@
-"""How a question is turned down. The server may show these words to a model or to the user."""
+"""Checks a question or an answer against the protocol's shape for it."""
 
 from typing import TypeVar
 
@@ -6,15 +6,9 @@ import mcp_types as types
 from pydantic import BaseModel, ValidationError
 
 from moorings.base.jsontypes import JsonObject
-from moorings.connections.state import ServerError
+from moorings.connections.state import refusal
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
-
-REJECTED = -1  # the protocol's code for sampling that the user does not allow
-
-
-def refusal(message: str, code: int = types.INTERNAL_ERROR) -> ServerError:
-    return ServerError({"code": code, "message": message})
 
 
 def checked(shape: type[ShapeT], value: JsonObject, what: str) -> ShapeT:

@@ -1,4 +1,4 @@
-"""Takes each kind of question to what answers it."""
+"""Answers a server that asks the user something, or asks for an app's roots."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,22 +7,12 @@ import httpx2
 import mcp_types as types
 
 from moorings.base.jsontypes import JsonObject
-from moorings.connections.questions import (
-    ELICITATION,
-    ROOTS,
-    SAMPLING,
-    CallingApp,
-    ServerRequest,
-    can_answer,
-)
-from moorings.secrets.redaction import Redactor
+from moorings.connections.questions import CallingApp, ServerRequest, can_answer
+from moorings.connections.state import refusal
 from moorings.server_requests.model import PromptKind, UserPrompt
 from moorings.server_requests.prompt_queue import PromptQueue
-from moorings.server_requests.refusals import checked, refusal
-from moorings.server_requests.sampling import Sampler
-from moorings.server_requests.sampling_usage import SamplingUsage
-from moorings.settings.model import ElicitationRules, SamplingModel, ServerSettings
-from moorings.settings.variables import Variables
+from moorings.server_requests.validation import checked
+from moorings.settings.model import ServerSettings
 
 _SHOWN_CHARACTERS = 4000
 _MAX_FIELDS = 100
@@ -30,13 +20,13 @@ _ROOTS_SECONDS = 60
 
 
 async def elicit(
-    server: str,
-    rules: ElicitationRules,
+    server: ServerSettings,
     question: ServerRequest,
     app: CallingApp | None,
     prompt_queue: PromptQueue,
     note: Callable[[str], None],
 ) -> JsonObject:
+    rules = server.elicitation
     if not rules.enabled:
         note("Declined its question: elicitation.enabled is false.")
         return {"action": "decline"}
@@ -47,7 +37,8 @@ async def elicit(
                 result = await app.ask(question)
                 checked(types.ElicitResult, result, "The app's answer")
                 return result
-            reply = await prompt_queue.ask(_prompt(server, question.params, app.app if app else ""))
+            prompt = _prompt(server.name, question.params, app.app if app else "")
+            reply = await prompt_queue.ask(prompt)
     except TimeoutError:
         note(f"Nobody answered its question within {rules.timeout:g} s.")
         return {"action": "cancel"}
@@ -82,42 +73,18 @@ def _page(params: JsonObject) -> str | None:
     return str(url)
 
 
-class RequestDispatcher:
-    def __init__(
-        self,
-        usage: SamplingUsage,
-        prompt_queue: PromptQueue,
-        variables: Variables,
-        redactor: Redactor,
-    ) -> None:
-        self._prompt_queue = prompt_queue
-        self._sampler = Sampler(usage, prompt_queue, variables, redactor)
-
-    async def answer(
-        self,
-        server: ServerSettings,
-        model: SamplingModel | None,
-        question: ServerRequest,
-        app: CallingApp | None,
-        note: Callable[[str], None],
-    ) -> JsonObject:
-        if question.method == SAMPLING:
-            return await self._sampler.sample(server, server.sampling, model, question, app, note)
-        if question.method == ELICITATION:
-            return await elicit(
-                server.name, server.elicitation, question, app, self._prompt_queue, note
-            )
-        if question.method != ROOTS:
-            raise refusal(f"Moorings cannot answer {question.method}.", types.METHOD_NOT_FOUND)
-        if server.share != "per_client":
-            message = "A shared server is given no app's roots. Set “share: per_client” for that."
-            raise refusal(message, types.METHOD_NOT_FOUND)
-        if app is None or not can_answer(app, question):
-            raise refusal("The calling app has no roots.", types.METHOD_NOT_FOUND)
-        try:
-            async with asyncio.timeout(_ROOTS_SECONDS):
-                result = await app.ask(question)
-        except TimeoutError:
-            raise refusal("The calling app did not name its roots.") from None
-        checked(types.ListRootsResult, result, "The app's answer")
-        return result
+async def list_roots(
+    server: ServerSettings, question: ServerRequest, app: CallingApp | None
+) -> JsonObject:
+    if server.share != "per_client":
+        message = "A shared server is given no app's roots. Set “share: per_client” for that."
+        raise refusal(message, types.METHOD_NOT_FOUND)
+    if app is None or not can_answer(app, question):
+        raise refusal("The calling app has no roots.", types.METHOD_NOT_FOUND)
+    try:
+        async with asyncio.timeout(_ROOTS_SECONDS):
+            result = await app.ask(question)
+    except TimeoutError:
+        raise refusal("The calling app did not name its roots.") from None
+    checked(types.ListRootsResult, result, "The app's answer")
+    return result
