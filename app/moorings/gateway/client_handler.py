@@ -15,7 +15,6 @@ from moorings import __version__
 from moorings.apps.known import usual_wait
 from moorings.base.errors import MooringsError, NotFoundError, UsageError
 from moorings.base.jsontypes import JsonObject
-from moorings.base.large_values import aside
 from moorings.base.mcp_apps import EXTENSION
 from moorings.base.tasks import Tasks
 from moorings.connections.questions import LOG_LEVELS
@@ -55,7 +54,7 @@ class ClientHandler:
         self._identity: JsonObject = IDENTITY
         self._tasks = Tasks()
         self.notifier = ListChangeNotifier(serving, self._callers)
-        self._rounds = PendingInputs()
+        self._pending_inputs = PendingInputs()
         self._subscriptions: dict[object, Subscriptions] = {}
         self.server = _Server(
             "moorings",
@@ -83,7 +82,7 @@ class ClientHandler:
 
     async def close(self) -> None:
         await self._tasks.close()
-        await self._rounds.close()
+        await self._pending_inputs.close()
         if self._project:
             self._project.close()
         await self.notifier.close()
@@ -102,8 +101,7 @@ class ClientHandler:
         try:
             result = await self._answer(ctx, handler, stateless=stateless)
         except ServerError as error:
-            said = await aside(self._serving.redactor.json, error.error)
-            raise MCPError.from_error_data(types.ErrorData.model_validate(said)) from None
+            raise MCPError.from_error_data(types.ErrorData.model_validate(error.error)) from None
         except NotFoundError as error:
             old_code = ctx.method == "resources/read" and not stateless
             code = _RESOURCE_NOT_FOUND if old_code else types.INVALID_PARAMS
@@ -117,28 +115,28 @@ class ClientHandler:
         return for_client(ctx.method, result, self._identity if stateless else None)
 
     async def _answer(self, ctx: Context, handler: Handler, *, stateless: bool) -> JsonObject:
-        params, line = dict(ctx.params or {}), self._line(ctx, stateless=stateless)
+        params, channel = dict(ctx.params or {}), self._reply_channel(ctx, stateless=stateless)
 
         async def work() -> JsonObject:
             project = self._project
             if stateless and ctx.method in ASKING_METHODS and project and project.matters:
-                await project.ask_in_a_call(line)
-            return await handler(ctx, await self._caller_of(ctx, line), params)
+                await project.ask_in_a_call(channel)
+            return await handler(ctx, await self._caller_of(ctx, channel), params)
 
         try:
-            if isinstance(line, StatelessReplyChannel):
-                result = await self._rounds.run(ctx, line, work)
+            if isinstance(channel, StatelessReplyChannel):
+                result = await self._pending_inputs.run(ctx, channel, work)
             else:
                 result = await work()
-            await line.flush()
+            await channel.flush()
             return result
         except MooringsError:
-            await line.flush()  # its last log messages may say why
+            await channel.flush()  # its last log messages may say why
             raise
         finally:
-            line.hang_up()
+            channel.hang_up()
 
-    def _line(self, ctx: Context, *, stateless: bool) -> ReplyChannel:
+    def _reply_channel(self, ctx: Context, *, stateless: bool) -> ReplyChannel:
         app = self._label(ctx)
         # Over HTTP, nothing says that two 2026 requests are from one client.
         client, redact = self._project or connection_of(ctx.session), self._serving.redactor.json
@@ -152,7 +150,7 @@ class ClientHandler:
             ctx, client, app, subscriptions.log_level if subscriptions else None, redact
         )
 
-    def _follower(self, ctx: Context) -> Subscriptions:
+    def _subscriptions_of(self, ctx: Context) -> Subscriptions:
         connection = connection_of(ctx.session)
         if connection not in self._subscriptions:
             project = self._project_of(ctx)
@@ -216,7 +214,7 @@ class ClientHandler:
         route = "stdio" if self._project else "http"
         return f"{route}:{params.client_info.name[:60]}" if params else route
 
-    async def _caller_of(self, ctx: Context, line: ReplyChannel | None = None) -> Caller:
+    async def _caller_of(self, ctx: Context, channel: ReplyChannel | None = None) -> Caller:
         label, project = self._label(ctx), self._project_of(ctx)
         self.on_named(label)
         if project and project.matters and ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
@@ -231,7 +229,7 @@ class ClientHandler:
             folders=project.folders if project else (),
             shows_widgets=shows_widgets,
             workspace=project.workspace(ctx.session) if project else None,
-            calling_app=line,
+            calling_app=channel,
         )
 
     async def _list_tools(self, ctx: Context, caller: Caller, params: JsonObject) -> JsonObject:
@@ -243,10 +241,12 @@ class ClientHandler:
 
     async def _call_tool(self, ctx: Context, caller: Caller, params: JsonObject) -> JsonObject:
         name, arguments, meta = _text(params, "name"), _arguments(params), params.get("_meta") or {}
-        line = caller.calling_app
+        channel = caller.calling_app
         wants_progress = meta.get("progressToken") is not None
         on_progress = (
-            line.report_progress if isinstance(line, ReplyChannel) and wants_progress else None
+            channel.report_progress
+            if isinstance(channel, ReplyChannel) and wants_progress
+            else None
         )
         waits = usual_wait(caller.profile) if caller.only is not None else 0
         call = Call(name, arguments, caller, for_server(meta), on_progress, app_seconds=waits)
@@ -274,17 +274,17 @@ class ClientHandler:
 
     async def _subscribe(self, ctx: Context, caller: Caller, params: JsonObject) -> JsonObject:
         await self._serving.wait_for_unseen(caller)
-        await self._follower(ctx).subscribe(caller, _text(params, "uri"))
+        await self._subscriptions_of(ctx).subscribe(caller, _text(params, "uri"))
         return {}
 
     async def _unsubscribe(self, ctx: Context, caller: Caller, params: JsonObject) -> JsonObject:
-        self._follower(ctx).unsubscribe(_text(params, "uri"))
+        self._subscriptions_of(ctx).unsubscribe(_text(params, "uri"))
         return {}
 
     async def _set_log_level(self, ctx: Context, caller: Caller, params: JsonObject) -> JsonObject:
         if params.get("level") not in LOG_LEVELS:
             raise UsageError(f"“level” must be one of {', '.join(LOG_LEVELS)}.")
-        self._follower(ctx).log_level = params["level"]
+        self._subscriptions_of(ctx).log_level = params["level"]
         return {}
 
     async def _listen(

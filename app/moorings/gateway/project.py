@@ -77,7 +77,7 @@ class WorkspaceTracker:
 
     def close(self) -> None:
         if self._workspace:
-            self._serving.release(self._workspace)
+            self._serving.pool.release(self._workspace)
 
     async def _take(self, roots: list[JsonObject] | None) -> None:
         if roots is not None:
@@ -88,7 +88,8 @@ class WorkspaceTracker:
             if workspace and workspace.roots not in (None, roots):
                 assert workspace.roots is not None
                 workspace.roots[:] = roots
-                await self._serving.roots_changed(workspace)
+                for copy in self._serving.pool.copies(workspace):
+                    await copy.announce_roots()
         self._asked = True
 
 

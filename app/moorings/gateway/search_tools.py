@@ -15,7 +15,7 @@ from moorings.search.deferring import CALL, DESCRIBE, SEARCH, SEARCH_TOOLS, shor
 from moorings.tools.model import Tool, labelled
 from moorings.tools.names import toolset_name
 from moorings.tools.policies import Caller
-from moorings.tools.router import Call, error_result
+from moorings.tools.router import Call, error_result, text_result
 
 _DESCRIPTION_LENGTH = 400
 
@@ -48,9 +48,13 @@ async def _search(serving: GatewayService, call: Call) -> JsonObject:
         for query, hits in zip(queries, found, strict=True)
     ]
     tools = {hit.tool.name: _summary(hit.tool) for hits in found for hit in hits}
-    return _as_result(
-        {"queries": queries, "total_available": counts.total(), "results": results, "tools": tools}
-    )
+    answer = {
+        "queries": queries,
+        "total_available": counts.total(),
+        "results": results,
+        "tools": tools,
+    }
+    return text_result(_json(answer))
 
 
 def _summary(tool: Tool) -> JsonObject:
@@ -77,7 +81,7 @@ async def _describe(serving: GatewayService, call: Call) -> JsonObject:
     if unknown := [name for name in names if name not in tools]:
         hints = [await _no_such_tool(serving, call.caller, name) for name in unknown]
         answer |= {"not_found": unknown, "hint": " ".join(hints)}
-    return _as_result(answer) | ({} if tools else {"isError": True})
+    return text_result(_json(answer)) if tools else error_result(_json(answer))
 
 
 async def _call(serving: GatewayService, call: Call) -> JsonObject:
@@ -138,10 +142,6 @@ def _content(result: JsonObject) -> list[Any]:
     if isinstance(content := result.get("content"), list) and content:
         return content
     return [_text(_json(result["structuredContent"]))] if "structuredContent" in result else []
-
-
-def _as_result(answer: JsonObject) -> JsonObject:
-    return {"content": [_text(_json(answer))]}
 
 
 def _text(text: str) -> JsonObject:

@@ -14,11 +14,12 @@ from moorings.apps.usage import AppUsage
 from moorings.base.errors import NotFoundError, UsageError
 from moorings.base.events import EventBus
 from moorings.base.jsontypes import JsonObject, KeptList, dig
+from moorings.base.large_values import aside
 from moorings.base.mcp_apps import is_for, readdressed, widget_of
 from moorings.base.tasks import Tasks
 from moorings.connections.connection import Connection
 from moorings.connections.pool import Pool
-from moorings.connections.state import NoAnswerError, Phase, Workspace
+from moorings.connections.state import NoAnswerError, Phase, ServerError
 from moorings.connectors.manager import ConnectorManager
 from moorings.connectors.search import ToolSearch
 from moorings.gateway.instructions import Instructions, own_instructions
@@ -47,12 +48,6 @@ CAPABILITIES = {
 
 
 @dataclass
-class _KeptLists:
-    basis: object = None  # all that they were made from
-    lists: dict[Caller, KeptList] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class GatewayService:
     connectors: ConnectorManager
     pool: Pool
@@ -66,7 +61,8 @@ class GatewayService:
     events: EventBus
     tasks: Tasks
     latest: dict[str, Caller] = field(default_factory=dict)  # each app as it last listed
-    _kept: _KeptLists = field(default_factory=_KeptLists)
+    _kept: dict[Caller, KeptList] = field(default_factory=dict)
+    _kept_basis: object = None  # all that those lists were made from
 
     @property
     def revision(self) -> object:
@@ -87,14 +83,14 @@ class GatewayService:
         """What `tools/list` gives this caller."""
         servers = [each.settings for each in self.pool]
         basis = (self.revision, self.policies.preferences, self.search.options, servers)
-        if self._kept.basis != basis:
-            self._kept.basis, self._kept.lists = basis, {}
+        if self._kept_basis != basis:
+            self._kept_basis, self._kept = basis, {}
         if caller.folders and self.has_project_rules():  # a link among them may have changed
             return self._definitions(caller)
         alike = replace(caller, app="", folders=(), workspace=None, calling_app=None, opened=set())
-        if alike not in self._kept.lists:
-            self._kept.lists[alike] = KeptList(self._definitions(caller))
-        return self._kept.lists[alike]
+        if alike not in self._kept:
+            self._kept[alike] = KeptList(self._definitions(caller))
+        return self._kept[alike]
 
     def _definitions(self, caller: Caller) -> list[JsonObject]:
         tools = self.tools(caller)
@@ -266,13 +262,6 @@ class GatewayService:
         kept = any(each.settings.projects is not None for each in self.pool)
         return kept or bool(self.policies.preferences.projects)
 
-    async def roots_changed(self, workspace: Workspace) -> None:
-        for copy in self.pool.copies(workspace):
-            await copy.announce_roots()
-
-    def release(self, workspace: Workspace) -> None:
-        self.pool.release(workspace)
-
     def note_listed(self, caller: Caller, definitions: list[JsonObject]) -> None:
         if caller.shows_widgets:  # what it gets only for them is not among the tools that it is due
             definitions = self.definitions(replace(caller, shows_widgets=False))
@@ -321,9 +310,12 @@ class GatewayService:
             if not self.may_use(caller, server):
                 raise NotFoundError(f"“{server}” is no longer offered.")
 
-        return await self.pool.for_workspace(server, caller.workspace).request(
-            method, params, repeatable=True, app=caller.calling_app, guard=guard
-        )
+        try:
+            return await self.pool.for_workspace(server, caller.workspace).request(
+                method, params, repeatable=True, app=caller.calling_app, guard=guard
+            )
+        except ServerError as error:  # as `Router` does for a tool's
+            raise ServerError(await aside(self.redactor.json, error.error)) from None
 
     async def _meet(self, name: str, caller: Caller) -> None:
         """A server that needs a project can be listed only by starting it in one."""
