@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from moorings.base.errors import MooringsError, NotFoundError
 from moorings.base.jsontypes import JsonObject, as_object, objects_in
 from moorings.bridge.database import HermesDatabase, StoreView
+
+T = TypeVar("T")
 
 MOST_MESSAGES = 200
 _LONGEST_TEXT = 2000
@@ -24,9 +26,7 @@ class Tally:
     total: int = 0
     newest_ids: tuple[int, ...] = ()
     counted_to: int = 0  # the store's last message at the time, in any session
-    fingerprint: tuple[
-        object, ...
-    ] = ()  # changes when counted messages are taken back or rewritten
+    fingerprint: tuple[object, ...] = ()  # changes when counted ones are taken back or rewritten
 
 
 class Transcripts:
@@ -41,9 +41,7 @@ class Transcripts:
 
     def count(self, session_id: str) -> Tally:
         known = self._tallies.get(session_id)
-        if (tally := self._database.read(lambda r: _count(r, session_id, known))) is None:
-            raise self._no_store()
-        self._tallies[session_id] = tally
+        tally = self._tallies[session_id] = self._read(lambda r: _count(r, session_id, known))
         return tally
 
     def latest(self, session_id: str, limit: int) -> tuple[int, list[JsonObject]]:
@@ -53,10 +51,9 @@ class Transcripts:
             tally = _count(reading, session_id, self._tallies.get(session_id))
             return tally, _messages(reading, tally.newest_ids[-limit:])
 
-        if (found := self._database.read(read)) is None:
-            raise self._no_store()
-        self._tallies[session_id], messages = found
-        return found[0].total, messages
+        tally, messages = self._read(read)
+        self._tallies[session_id] = tally
+        return tally.total, messages
 
     def attachments(self, session_id: str, message_id: str) -> list[JsonObject]:
         def read(reading: StoreView) -> list[JsonObject]:
@@ -69,13 +66,13 @@ class Transcripts:
                 raise NotFoundError(f"Message not found: {message_id}")
             return attachments_of(row["content"])
 
-        if (found := self._database.read(read)) is None:
-            raise self._no_store()
-        return found
+        return self._read(read)
 
-    def _no_store(self) -> MooringsError:
-        path = self._database.home.database
-        return MooringsError(f"Hermes keeps its messages in {path}, which is missing or empty.")
+    def _read(self, work: Callable[[StoreView], T]) -> T:
+        if (found := self._database.read(work)) is None:
+            path = self._database.home.database
+            raise MooringsError(f"Hermes keeps its messages in {path}, which is missing or empty.")
+        return found
 
 
 def _count(reading: StoreView, session_id: str, known: Tally | None) -> Tally:

@@ -157,7 +157,7 @@ class Connection:
         await self._ready_session(urgent=False)
 
     async def ready_for_call(self) -> None:
-        """Do what a call does before it is sent, so that `listing` is what the server offers now."""
+        """Do what a call does before it is sent, so that `listing` is what it offers now."""
         self._breaker.admit(as_trial=False)
         try:
             await self._session_for_call()

@@ -42,7 +42,7 @@ from moorings.settings.parsing import parse_server
 from moorings.settings.references import referenced
 from moorings.settings.references import rename as rename_variables
 from moorings.settings.sharing import Sharing, set_sharing
-from moorings.settings.store import Mutation, RemovedServer, SettingsStore, check_name
+from moorings.settings.store import Mutation, RemovedServer, SettingsStore, check_entry, check_name
 from moorings.settings.summary import SettingsChanged, summarize
 from moorings.settings.trust import TrustLevel, set_trust
 from moorings.state.connectors import ConnectorId, ConnectorStore, StoredConnector, new_id
@@ -471,9 +471,6 @@ class ConnectorManager:
     def _removals(self) -> dict[ConnectorId, RemovedServer]:
         return {row.id: _removed(row) for row in self.ids.rows() if row.removal} | self._removed
 
-    def _brought(self) -> list[ServerSettings]:
-        return [each for each in self.in_force.servers.values() if each.plugin]
-
     def _connection_changed(self, event: ConnectionChanged) -> None:
         if event.connection.listing is not None:
             self._new.pop(event.connection.settings.name, None)
@@ -491,7 +488,8 @@ class ConnectorManager:
 
     async def _secret_uses(self) -> list[SecretUse]:
         """Those that config.yaml does not show."""
-        entries = [(SecretUseKind.CONNECTOR, each.name, each.entry) for each in self._brought()]
+        brought = (each for each in self.in_force.servers.values() if each.plugin)
+        entries = [(SecretUseKind.CONNECTOR, each.name, each.entry) for each in brought]
         entries += [
             (SecretUseKind.REMOVED, each.name, each.entry) for each in self._removals().values()
         ]
@@ -507,8 +505,7 @@ class ConnectorManager:
     async def _adopting(self, draft: Draft, on_stored: Say) -> AsyncIterator[JsonObject]:
         """Give the entry to write, once its secrets are safely in the keyring."""
         entry, spotted = extract_secrets(draft.name, draft.entry)
-        if error := parse_server(draft.name, entry).error:
-            raise UsageError(f"“{draft.name}” cannot be saved. {error.message}")
+        check_entry(draft.name, entry)
         if self.settings.error:
             raise MooringsError(f"Fix config.yaml first. {self.settings.error}")
         async with self.secrets.adopting(entry, {**draft.secrets, **spotted}, on_stored) as entry:

@@ -179,7 +179,7 @@ class ConnectorTools:
                 rules = _with_wrappers(rules, kind, on)
             return _switched(rules, own, wanted, new_tools_on=rules.include is None)
 
-        await self._change_all_rules(
+        await self._change_rules(
             {s: partial(change, await self.named(s, names), names) for s, names in tools.items()}
         )
 
@@ -193,7 +193,7 @@ class ConnectorTools:
 
         for server, chosen in marks.items():
             await self.named(server, list(chosen))
-        await self._change_all_rules({name: partial(change, each) for name, each in marks.items()})
+        await self._change_rules({name: partial(change, each) for name, each in marks.items()})
 
     @command
     async def apply_preset(self, server: str, preset: Preset) -> list[str]:
@@ -205,18 +205,19 @@ class ConnectorTools:
             new_tools_on = rules.include is None and preset is not Preset.READ_ONLY
             return _switched(rules, own, chosen_by(preset, own), new_tools_on=new_tools_on)
 
-        await self._change_rules(server, change)
+        await self._change_rules({server: change})
         return [e.tool for e in own if not e.is_marked and preset is not Preset.EVERYTHING]
 
     async def set_new_tools(self, server: str, on: bool) -> None:
         own = await self._own_tools(server)
-        await self._change_rules(
-            server,
-            lambda rules: _switched(rules, own, _switched_on(own, rules), new_tools_on=on),
-        )
+
+        def change(rules: ToolFilter) -> ToolFilter:
+            return _switched(rules, own, _switched_on(own, rules), new_tools_on=on)
+
+        await self._change_rules({server: change})
 
     async def set_wrappers(self, server: str, kind: str, on: bool) -> None:
-        await self._change_rules(server, lambda rules: _with_wrappers(rules, kind, on))
+        await self._change_rules({server: lambda rules: _with_wrappers(rules, kind, on)})
 
     def changed(self, server: str | None = None) -> list[Tool]:
         connectors = [self.views.get(server)] if server else self.views.all()
@@ -256,10 +257,7 @@ class ConnectorTools:
             await connection.connect()
         return [tool for tool in self.registry.of(server).tools if not tool.wraps]
 
-    async def _change_rules(self, server: str, change: _RulesChange) -> None:
-        await self._change_all_rules({server: change})
-
-    async def _change_all_rules(self, changes: Mapping[str, _RulesChange]) -> None:
+    async def _change_rules(self, changes: Mapping[str, _RulesChange]) -> None:
         def mutate(server: str, entry: JsonObject) -> None:
             before = parse_server(server, entry).tools
             write_rules(entry, before, changes[server](before))
@@ -313,14 +311,11 @@ def _describe(tool: Tool, change: Change, server: ServerSettings) -> ChangeRepor
     )
 
 
-def _names(tools: Iterable[Tool]) -> list[str]:
-    return [tool.tool for tool in tools]
-
-
 def _switched(
     rules: ToolFilter, tools: list[Tool], on: set[str], *, new_tools_on: bool
 ) -> ToolFilter:
-    return with_switches(allowing(rules, tools, on), _names(tools), on, new_tools_on=new_tools_on)
+    names = [tool.tool for tool in tools]
+    return with_switches(allowing(rules, tools, on), names, on, new_tools_on=new_tools_on)
 
 
 def _switched_on(tools: Iterable[Tool], rules: ToolFilter) -> set[str]:

@@ -84,7 +84,7 @@ class ConnectorViews:
         remedy = report.fault.remedy if report.fault else None
         if state.installing:
             remedy = Remedy.CANCEL_INSTALL
-        elif remedy is None and any(each.held for each in self.registry.of(server.name).tools):
+        elif remedy is None and any(each.held for each in listed.tools):
             remedy = Remedy.REVIEW_TOOLS
         elif remedy is None and match.has_update:
             remedy = Remedy.UPDATE

@@ -154,12 +154,9 @@ class Monitor:
             self._expire_later(watch)
         elif (watch.generation, watch.proof.check.call) != (connection.generation, check.call):
             watch.stop()
-            watch.proof, watch.session = (
-                Proof(check, watch.proof.known.afresh(setup_of(settings))),
-                None,
-            )
+            watch.proof = Proof(check, watch.proof.known.afresh(setup_of(settings)))
+            watch.session = watch.probing = None
             watch.worked.clear()
-            watch.probing = None
         elif watch.entry != settings.entry:
             watch.proof.known.forget_failures()
         watch.proof.check, watch.made_from = check, (settings, listing)

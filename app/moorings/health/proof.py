@@ -46,9 +46,13 @@ class Known:
 
     def afresh(self, setup: str) -> "Known":
         """What still holds once the server has been restarted, or set up in another way."""
-        has_worked = self.has_worked and setup == self.setup
-        lasting = (self.answered_at, self.has_ever_worked, self.wants_no_check)
-        return Known(setup, None, None, None, 0, None, 0, has_worked, *lasting)
+        return Known(
+            setup,
+            has_worked=self.has_worked and setup == self.setup,
+            answered_at=self.answered_at,
+            has_ever_worked=self.has_ever_worked,
+            wants_no_check=self.wants_no_check,
+        )
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 
 from moorings.base.jsontypes import JsonObject
@@ -75,18 +76,13 @@ def missed_entry(call: Call, moment: float) -> NewEvent:
 
 def check_entry(record: CheckRecord, moment: float) -> NewEvent:
     check, outcome, fault = record.check, record.outcome, record.fault
-    answered = (outcome is not None and outcome.fault is None) or bool(
-        fault and fault.cause in _REJECTIONS
-    )
+    answered = (outcome and outcome.fault is None) or (fault and fault.cause in _REJECTIONS)
+    failure = EventOutcome.ERROR if answered else EventOutcome.NO_ANSWER
     event = Event(
         moment,
         EventKind.CHECK,
         record.server,
-        EventOutcome.OK
-        if fault is None
-        else EventOutcome.ERROR
-        if answered
-        else EventOutcome.NO_ANSWER,
+        failure if fault else EventOutcome.OK,
         tool=check.tool if check and outcome else "",
         ms=record.ms,
         cause=fault.cause if fault else "",
@@ -99,19 +95,12 @@ def check_entry(record: CheckRecord, moment: float) -> NewEvent:
     return NewEvent(event, CallPayload(None, _as_json(fault)) if fault else None)
 
 
-def state_entry(server: str, report: Report, moment: float) -> NewEvent:
-    fault = report.fault
+def state_entry(server: str, status: str, fault: Fault | None, moment: float) -> NewEvent:
+    """With no `status`, it is a crash."""
+    event = Event(moment, EventKind.STATE, server, status=status)
     if fault is None:
-        return NewEvent(Event(moment, EventKind.STATE, server, status=report.status))
-    event = Event(
-        moment,
-        EventKind.STATE,
-        server,
-        EventOutcome.ERROR,
-        status=report.status,
-        cause=fault.cause,
-        message=fault.message,
-    )
+        return NewEvent(event)
+    event = replace(event, ending=EventOutcome.ERROR, cause=fault.cause, message=fault.message)
     return NewEvent(event, CallPayload(None, _as_json(fault)))
 
 
@@ -151,16 +140,7 @@ class HistoryRecorder:
         self._history.add(partial(check_entry, record, time.time()))
 
     def crashed(self, event: ServerCrashed) -> None:
-        fault = event.fault
-        crash = Event(
-            time.time(),
-            EventKind.STATE,
-            event.server,
-            EventOutcome.ERROR,
-            cause=fault.cause,
-            message=fault.message,
-        )
-        self._history.add(partial(NewEvent, crash, CallPayload(None, _as_json(fault))))
+        self._history.add(partial(state_entry, event.server, "", event.fault, time.time()))
 
     def contacted(self, event: HostContacted) -> None:
         ending = EventOutcome.OK if event.allowed else EventOutcome.REFUSED
@@ -191,7 +171,7 @@ class HistoryRecorder:
             self.last_statuses[name] = LastStatus(report.status, report.cause or "", now, message)
         else:
             return
-        self._history.add(partial(state_entry, name, report, now))
+        self._history.add(partial(state_entry, name, report.status, report.fault, now))
 
     def count_time(self, names: Collection[str], memory: Mapping[str, int]) -> None:
         """Book the time since the last count, and forget connectors that are not in `names`."""

@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from moorings.base.errors import MooringsError, describe
+from moorings.base.errors import MooringsError
 from moorings.base.files import move
 from moorings.base.jsontypes import JsonObject
 from moorings.history import events
 from moorings.history.model import Event, EventFilter, EventKind
 from moorings.secrets.redaction import Redactor
+from moorings.state.files import reason
 
 FORMAT_VERSION = 1
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
@@ -54,8 +55,7 @@ def export(
                     _write_json(file, rows())
             move(draft, path)
     except OSError as error:
-        reason = error.strerror or describe(error)
-        raise MooringsError(f"{path} could not be written: {reason}.") from None
+        raise MooringsError(f"{path} could not be written: {reason(error)}.") from None
     return count
 
 

@@ -5,7 +5,7 @@ import os
 import platform
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -100,9 +100,7 @@ class Doctor:
             *await self._apps(),
         ]
         safe = [
-            DoctorFinding(
-                each.area, each.level, self._safe(each.message), self._safe(each.fix) or None
-            )
+            replace(each, message=self._safe(each.message), fix=self._safe(each.fix) or None)
             for each in findings
         ]
         source = await asyncio.to_thread(update_source)

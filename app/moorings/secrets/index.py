@@ -46,9 +46,8 @@ class KeyringItems:
 @dataclass
 class SecretIndex:
     slots: dict[str, KeyringItems] = field(default_factory=dict)
-    orphans: list[KeyringItems] = field(
-        default_factory=list
-    )  # replaced or half written; to be deleted
+    # Replaced or half written, and still to be deleted.
+    orphans: list[KeyringItems] = field(default_factory=list)
 
     @classmethod
     def read(cls, home: Home) -> "SecretIndex":

@@ -95,10 +95,8 @@ def is_secret(name: str, value: str) -> bool:
         return _is_random(value) and not {"id", "sha", "hash", "commit", "public"} & set(parts)
     if _PLAIN_QUALIFIERS & {parts[0], *parts[-2:-1]}:
         return False
-    if _PLACE.fullmatch(value) and not parts[-1].endswith(
-        ("password", "passphrase")
-    ):  # base64 may start with a slash too
-        return _is_random(value.replace("/", ""), choppiness=0.5)
+    if _PLACE.fullmatch(value) and not parts[-1].endswith(("password", "passphrase")):
+        return _is_random(value.replace("/", ""), choppiness=0.5)  # base64 may start with a slash
     if parts[-1] in _WEAK_WORDS and not _STRONG_QUALIFIERS & set(parts):
         return len(value) >= 16 or (len(value) >= 6 and not re.fullmatch(r"[A-Za-z_.-]+", value))
     return True

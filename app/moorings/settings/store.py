@@ -103,7 +103,7 @@ class SettingsStore:
 
     async def add_server(self, name: str, entry: JsonObject) -> None:
         check_name(name)
-        _check_entry(name, entry)
+        check_entry(name, entry)
 
         def add(document: JsonObject) -> None:
             _check_free(name, _servers(document))
@@ -127,7 +127,7 @@ class SettingsStore:
                 worked = parse_server(name, entry).error is None
                 mutate(entry)
                 if worked:
-                    _check_entry(name, entry)
+                    check_entry(name, entry)
                 document[SERVERS][name] = entry
 
         if changes:
@@ -336,7 +336,7 @@ def _check_free(name: str, servers: JsonObject) -> None:
         raise UsageError(f"There is already a connector named “{name}”.")
 
 
-def _check_entry(name: str, entry: JsonObject) -> None:
+def check_entry(name: str, entry: JsonObject) -> None:
     if error := parse_server(name, entry).error:
         raise UsageError(f"“{name}” cannot be saved. {error.message}")
 

@@ -112,17 +112,15 @@ def _read(entry: Any) -> ServerSettings:
 def _switched(old: Any, new: Any) -> str | None:
     """For the plain case of one list that has only grown, or only shrunk."""
     keys = changed_keys(old, new)
-    has_include = [dig(each, "include") is not None for each in (old, new)]
-    if keys != ["include" if all(has_include) else "exclude"] or any(has_include) > all(
-        has_include
-    ):
+    had_include, has_include = (dig(each, "include") is not None for each in (old, new))
+    if had_include != has_include or keys != ["include" if has_include else "exclude"]:
         return None
     before, after = ({*map(str, one_or_many(dig(each, keys[0])))} for each in (old, new))
     if not (before < after or after < before):
         return None
     tools = before ^ after
     what = shown(*tools).replace("{}", "") if len(tools) == 1 else counted(len(tools), "tool")
-    return f"switched {'on' if (before < after) == all(has_include) else 'off'} {what} in {{}}"
+    return f"switched {'on' if (before < after) == has_include else 'off'} {what} in {{}}"
 
 
 def _preferences(old: JsonObject, new: JsonObject, app_title: AppTitle) -> Iterator[_Clause]:

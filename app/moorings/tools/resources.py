@@ -68,10 +68,8 @@ def list_prompts(allowed: Sequence[Connection], *, own_names: bool = False) -> L
     listed = Listed()
     for server, listing in offering(allowed, "prompts"):
         for prompt in _well_formed(listing.prompts, "name"):
-            name = legal(
-                f"{server.name}_{prompt['name']}" if server.tools.prefix else prompt["name"]
-            )
-            name = prompt["name"] if own_names else name
+            prefix = f"{server.name}_" if server.tools.prefix else ""
+            name = prompt["name"] if own_names else legal(prefix + prompt["name"])
             while name in listed.routes:
                 name += "_"
             listed.items.append(prompt_for_apps({**prompt, "name": name}))

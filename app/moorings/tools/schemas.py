@@ -145,14 +145,10 @@ def tool_for_apps(definition: JsonObject) -> Repaired:
     schema = _without(schema, "not", "enum", "const")
     if renamed := _new_names(schema.get("properties", {})):
         new = {theirs: ours for ours, theirs in renamed.items()}
-        schema = schema | {
-            "properties": {new.get(k, k): v for k, v in schema["properties"].items()}
-        }
-        schema |= (
-            {"required": [new.get(e, e) for e in schema["required"]]}
-            if "required" in schema
-            else {}
-        )
+        properties = {new.get(k, k): v for k, v in schema["properties"].items()}
+        schema = schema | {"properties": properties}
+        if "required" in schema:
+            schema["required"] = [new.get(each, each) for each in schema["required"]]
         notes.append(f"renamed its arguments {', '.join(new)}, and gives the server its own names")
     parts = {"inputSchema": schema}
     if (output := definition.get("outputSchema")) is not None and _compiles(output, output):

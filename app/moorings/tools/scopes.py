@@ -1,7 +1,7 @@
 """Which scopes hold for an app that works in some folders, and what one scope allows."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -57,7 +57,7 @@ def project_scopes(
 def project_name(preferences: Preferences, folder: str) -> str:
     """The name that config.yaml has for this folder, or else the one to give it."""
     real = real_folder(folder)
-    known: Iterable[str] = filter(is_full_path, preferences.projects)
+    known = filter(is_full_path, preferences.projects)
     return next((each for each in known if real_folder(each) == real), with_tilde(folder))
 
 
