@@ -17,7 +17,6 @@ from moorings.connectors.views import ConnectorViews
 from moorings.health.checks import account_in, suggest_checks, try_check, worth_trying
 from moorings.health.monitor import Monitor
 from moorings.health.repairs import repair_for
-from moorings.health.verdict import text_of
 from moorings.settings import undo
 from moorings.settings.model import HealthCall
 from moorings.settings.sharing import sharing_of
@@ -111,7 +110,7 @@ class HealthChecks:
         """Make a call once, as a check would. Only for the user's own click."""
         connection = self.pool.get(name)
         outcome, fault = await try_check(connection, call)
-        text = self.connectors.services.redactor.text(text_of(outcome))
+        text = self.connectors.services.redactor.text(outcome.text())
         answer = shortened(text, _SHOWN_CHARACTERS)
         return TriedCheck(call, answer, account_in(call.tool, text), fault)
 

@@ -20,7 +20,7 @@ from moorings.health.network import Network, is_remote
 from moorings.health.probe import first_missing, missing, paths_in
 from moorings.health.proof import Proof
 from moorings.health.recipes import Check, choose_check
-from moorings.health.verdict import judge_check, text_of
+from moorings.health.verdict import judge_check
 from moorings.settings.model import HealthCall, ToolFilter
 from moorings.settings.references import referenced
 from moorings.tools.model import Effect, Tool
@@ -115,7 +115,7 @@ async def _call_stage(connection: Connection, proof: Proof) -> CallOutcome | Non
         connection.log.note(f"Health check failed: {fault.message} {answer}")
     elif outcome:
         known.has_worked = known.has_ever_worked = True
-        proof.account = connection.log.clean(account_in(check.call.tool, text_of(outcome)))
+        proof.account = connection.log.clean(account_in(check.call.tool, outcome.text()))
     return outcome
 
 
@@ -129,7 +129,7 @@ async def _run(connection: Connection, check: Check) -> tuple[CallOutcome, Fault
     assert check.call
     for arguments in (check.call.arguments, *check.more):
         outcome, fault = await try_check(connection, replace(check.call, arguments=arguments))
-        if not fault and check.empty and re.search(check.empty, text_of(outcome)):
+        if not fault and check.empty and re.search(check.empty, outcome.text()):
             fault = _NOTHING_TO_WORK_ON
         if fault:
             break
@@ -142,7 +142,7 @@ async def try_check(connection: Connection, call: HealthCall) -> tuple[CallOutco
     outcome = await _make_call(connection, call)
     if (fault := judge_check(call, outcome)) is None:
         return outcome, None
-    if blocked := connection.blocked(text_of(outcome) or fault.detail, began, fault.cause):
+    if blocked := connection.blocked(outcome.text() or fault.detail, began, fault.cause):
         return outcome, blocked
     if fault.cause in (Cause.PROBE_FAILED, Cause.TIMEOUT):
         await asyncio.sleep(_SECONDS_FOR_STDERR)

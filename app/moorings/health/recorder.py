@@ -11,7 +11,7 @@ from moorings.base.status import Cause, Fault, Status
 from moorings.connections.services import ServerCrashed
 from moorings.health.monitor import CheckRecord
 from moorings.health.report import Report
-from moorings.health.verdict import judge_call, start_of
+from moorings.health.verdict import judge_call
 from moorings.history.database import HistoryError
 from moorings.history.model import (
     CallPayload,
@@ -39,12 +39,12 @@ def call_entry(record: CallRecord, moment: float) -> NewEvent:
         ending = EventOutcome.DENIED if refusal.by_user else EventOutcome.REFUSED
         message = refusal.for_user
     elif fault := outcome.blocked:
-        ending, message, said = EventOutcome.ERROR, fault.message, start_of(outcome)
+        ending, message, said = EventOutcome.ERROR, fault.message, outcome.start_of_text()
     elif fault := outcome.fault:
         ending = EventOutcome.ERROR if fault.cause in _REJECTIONS else EventOutcome.NO_ANSWER
         message = fault.message
     elif (fault := judge_call(call.arguments, outcome, tool)) or outcome.failed:
-        ending, said = EventOutcome.ERROR, start_of(outcome)
+        ending, said = EventOutcome.ERROR, outcome.start_of_text()
         message = fault.message if fault else "The tool answered with an error."
     else:
         ending, message = EventOutcome.OK, ""
@@ -87,7 +87,7 @@ def check_entry(record: CheckRecord, moment: float) -> NewEvent:
         ms=record.ms,
         cause=fault.cause if fault else "",
         message=fault.message if fault else "" if outcome else "It listed its tools.",
-        said=start_of(outcome) if fault and outcome else "",
+        said=outcome.start_of_text() if fault and outcome else "",
     )
     if check and outcome:
         request = {"name": check.tool, "arguments": check.arguments}

@@ -7,16 +7,15 @@ text holds the service's reply.
 import contextlib
 import json
 import re
-from collections.abc import Iterator
 
-from moorings.base.jsontypes import JsonObject, objects_in
+from moorings.base.jsontypes import JsonObject
 from moorings.base.status import Cause, Fault, Remedy
 from moorings.connections.diagnosis import kinds
 from moorings.connections.diagnosis.errors import Finding, error_line, find_kind, guess_kind, quoted
 from moorings.settings.model import Endpoint, HealthCall
 from moorings.settings.references import strings
 from moorings.tools.model import Effect, Tool
-from moorings.tools.router import CallOutcome
+from moorings.tools.router import SEARCHED_CHARACTERS, CallOutcome
 
 _ERROR_OPENING = re.compile(
     r"\W*((\w+ ){0,3}(error|exception)( \([^)]*\))?:|error (\w+ing|in|while|during)\b.*:"
@@ -32,7 +31,6 @@ _EMPTY = ("", "''", '""', "null", "None", "[]", "{}", "0", "false", "~")
 _STATUS_KEYS = {"status", "statusCode", "status_code", "code", "object"}
 _FAILURE = re.compile(r"40[1-4]|429|50[0-4]|error|failed|unauthorized", re.IGNORECASE)
 _LONGEST_ERROR = 2000
-_SEARCHED_CHARACTERS = 20_000
 _INVALID_PARAMS = -32602
 _BAD_ARGUMENT = re.compile(
     r"-32602|(?<!output )(?<!response )validation[ _](error|failed)(?!s? for \w+Output)|"
@@ -58,20 +56,18 @@ _NAME = re.compile(r"""["'`“]([^"'`“”]+)["'`”]|((?:[A-Za-z]:)?[/\\][^\s"
 def judge_check(check: HealthCall, outcome: CallOutcome) -> Fault | None:
     if outcome.fault:
         return outcome.fault
-    text = text_of(outcome)
+    text = outcome.text()
     as_expected = (check.expect or "") in text
     failed = outcome.failed or is_an_error(_first_text(outcome.result) or text)
     if as_expected and not failed:
         return None
     # An answer that lacks the expected text is an error only where it is short enough to be one.
-    found = (
-        find_kind(text[:_SEARCHED_CHARACTERS]) if failed or len(text) <= _LONGEST_ERROR else None
-    )
+    found = find_kind(text[:SEARCHED_CHARACTERS]) if failed or len(text) <= _LONGEST_ERROR else None
     if found:
         return found.fault(text)
     if not outcome.failed and check.expect and as_expected:
         return None
-    said = quoted(error_line(text[:_SEARCHED_CHARACTERS]) or text[:_LONGEST_ERROR])
+    said = quoted(error_line(text[:SEARCHED_CHARACTERS]) or text[:_LONGEST_ERROR])
     if not failed:
         message = f"The answer to {check.tool} did not contain “{check.expect}”."
         fix = "See what it answered. If that is right, change what the check expects."
@@ -85,9 +81,9 @@ def judge_check(check: HealthCall, outcome: CallOutcome) -> Fault | None:
 
 def unexplained(message: str, text: str) -> Fault:
     """For an error that is surely not the caller's, and that fits no known phrase."""
-    if found := guess_kind(text[:_SEARCHED_CHARACTERS]):
+    if found := guess_kind(text[:SEARCHED_CHARACTERS]):
         return found.fault(text)
-    said = quoted(error_line(text[:_SEARCHED_CHARACTERS]) or text[:_LONGEST_ERROR])
+    said = quoted(error_line(text[:SEARCHED_CHARACTERS]) or text[:_LONGEST_ERROR])
     fix = "See what it said, and check its settings and its service."
     return Fault(Cause.PROBE_FAILED, message, fix, Remedy.EDIT, text, said=said)
 
@@ -95,7 +91,7 @@ def unexplained(message: str, text: str) -> Fault:
 def error_in(arguments: JsonObject, outcome: CallOutcome) -> str | None:
     """The text of a call's error, or None if it worked."""
     if outcome.failed:
-        return start_of(outcome)
+        return outcome.start_of_text()
     text = _first_text(outcome.result)
     if not is_an_error(text):
         return None
@@ -180,40 +176,9 @@ def is_callers_mistake(outcome: CallOutcome, text: str) -> bool:
     return _is_a_bad_argument(outcome, text) or find_kind(text) is not None
 
 
-def text_of(outcome: CallOutcome) -> str:
-    return "".join(_pieces(outcome))
-
-
-def start_of(outcome: CallOutcome) -> str:
-    """As much of its text as is ever searched. A large result costs no more than a small one."""
-    text = ""
-    for piece in _pieces(outcome):
-        text += piece[: _SEARCHED_CHARACTERS - len(text)]
-        if len(text) == _SEARCHED_CHARACTERS:
-            break
-    return text
-
-
-def _pieces(outcome: CallOutcome) -> Iterator[str]:
-    if outcome.error is not None:
-        yield str(outcome.error.get("message", ""))
-        if data := outcome.error.get("data"):
-            yield " "
-            yield from json.JSONEncoder().iterencode(data)
-        return
-    result, gap = outcome.result or {}, ""
-    for part in objects_in(result.get("content")):
-        if "text" in part:
-            yield from (gap, str(part["text"]))
-            gap = "\n"
-    if "structuredContent" in result:
-        yield gap
-        yield from json.JSONEncoder(ensure_ascii=False).iterencode(result["structuredContent"])
-
-
 def is_an_error(text: str) -> bool:
     """Whether an ordinary result is a service's error passed on, and not content about one."""
-    if len(text) > _SEARCHED_CHARACTERS:
+    if len(text) > SEARCHED_CHARACTERS:
         return False
     text = _WRAPPER.sub("", text)
     if (

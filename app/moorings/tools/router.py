@@ -1,15 +1,16 @@
 """The one path that every call takes: registry, policies, trust, breaker, connection."""
 
 import asyncio
+import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from moorings.base.bridge_protocol import vouched_meta
 from moorings.base.errors import NotFoundError
 from moorings.base.events import EventBus
-from moorings.base.jsontypes import JsonObject, as_list, as_object
+from moorings.base.jsontypes import JsonObject, as_list, objects_in
 from moorings.base.large_values import aside
 from moorings.base.status import Cause, Fault
 from moorings.connections.pool import Pool
@@ -17,7 +18,6 @@ from moorings.connections.questions import OnProgress
 from moorings.connections.state import NoAnswerError, ServerError
 from moorings.secrets.redaction import Redactor
 from moorings.settings.model import ServerSettings
-from moorings.settings.references import strings
 from moorings.tools.model import Tool
 from moorings.tools.names import may_belong_to
 from moorings.tools.policies import Caller, Policies
@@ -27,7 +27,7 @@ from moorings.tools.trust.approvals import ApprovalOutcome, ApprovalRequest, App
 from moorings.tools.trust.grants import Grant
 from moorings.tools.wrappers import WRAPPERS
 
-_SEARCHED_CHARACTERS = 20_000
+SEARCHED_CHARACTERS = 20_000  # of an answer, for what went wrong
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,34 @@ class CallOutcome:
     @property
     def failed(self) -> bool:
         return self.result is None or bool(self.result.get("isError"))
+
+    def text(self) -> str:
+        return "".join(self._pieces())
+
+    def start_of_text(self) -> str:
+        """As much as is ever searched. A large result costs no more than a small one."""
+        text = ""
+        for piece in self._pieces():
+            text += piece[: SEARCHED_CHARACTERS - len(text)]
+            if len(text) == SEARCHED_CHARACTERS:
+                break
+        return text
+
+    def _pieces(self) -> Iterator[str]:
+        if self.error is not None:
+            yield str(self.error.get("message", ""))
+            if data := self.error.get("data"):
+                yield " "
+                yield from json.JSONEncoder().iterencode(data)
+            return
+        result, gap = self.result or {}, ""
+        for part in objects_in(result.get("content")):
+            if "text" in part:
+                yield from (gap, str(part["text"]))
+                gap = "\n"
+        if "structuredContent" in result:
+            yield gap
+            yield from json.JSONEncoder(ensure_ascii=False).iterencode(result["structuredContent"])
 
 
 @dataclass(frozen=True)
@@ -171,10 +199,7 @@ class Router:
         if fault := outcome.fault:
             is_known = fault.cause is Cause.BLOCKED
             return None if is_known else connection.blocked(fault.detail, began, fault.cause)
-        if not outcome.failed:
-            return None
-        said = outcome.error or as_object(outcome.result).get("content")
-        return connection.blocked("\n".join(strings(said))[:_SEARCHED_CHARACTERS], began)
+        return connection.blocked(outcome.start_of_text(), began) if outcome.failed else None
 
     def _might_mean(self, call: Call) -> list[str]:
         """A model follows a hint, so a name that says whose it is never leads to another server."""
