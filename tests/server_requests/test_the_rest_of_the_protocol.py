@@ -5,6 +5,7 @@ import asyncio
 import mcp_types as types
 import psutil
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from moorings.tools.policies import Caller
 from tests.support.asking import ERAS, Inbox, gateway, questioner, state_of, subscribed
@@ -120,3 +121,14 @@ async def test_a_2026_server_has_all_of_connect_timeout_to_start(home, monkeypat
     monkeypatch.setattr("mcp.client.session.DISCOVER_TIMEOUT_SECONDS", 0.001)
     async with gateway(home, {"s": questioner("stateless")}) as (hub, _):
         assert hub.snapshot.connector("s").fault is None
+
+
+async def test_a_secret_in_the_error_for_a_tool_or_a_prompt_is_blanked(home):
+    secret = "not-for-any-app-7"
+    async with gateway(home, {"s": questioner()}) as (hub, app), app() as client:
+        await lists_are_in(hub)
+        hub.redactor.learn(secret)
+        with pytest.raises(MCPError, match=r"Bad \[REDACTED\]"):
+            await client.call_tool("mcp_s_refuse", {"code": -32000, "message": f"Bad {secret}"})
+        with pytest.raises(MCPError, match=r"no \[REDACTED\] here"):
+            await client.get_prompt("s_greet", {"who": secret})

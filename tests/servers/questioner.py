@@ -62,11 +62,16 @@ def grow(request):
     return said("done")
 
 
+def greet(request):
+    raise Refusal(-32602, f"There is no {request.arguments['who']} here.")
+
+
 waiting = []
 prompts = [{"name": "greet", "arguments": [{"name": "who"}]}]
 resources = [{"uri": NOTE, "name": "today"}]
 server.handlers |= {
     "prompts/list": lambda _: {"prompts": prompts},
+    "prompts/get": greet,
     "resources/list": lambda _: {"resources": resources},
     "resources/templates/list": lambda _: {
         "resourceTemplates": [{"uriTemplate": "note://day/{day}", "name": "day"}]
