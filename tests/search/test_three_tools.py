@@ -90,7 +90,7 @@ async def test_a_call_passes_unchanged_and_is_recorded_under_the_real_tool(model
     for form in (call, as_text, {"calls": [call]}, {"calls": call}, {"calls": json.dumps([call])}):
         assert await model.use("tool_call", **form) == odd
     await model.refused("tool_call", name="mcp_post_ship")
-    assert [(r.tool.tool, r.call.caller.app, r.outcome.refused) for r in records] == [
+    assert [(r.tool.tool, r.call.caller.app, bool(r.outcome.refused)) for r in records] == [
         *[("reply", "app", False)] * 5,
         ("ship", "app", True),
     ]
