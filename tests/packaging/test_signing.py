@@ -21,19 +21,23 @@ def test_without_credentials_nothing_is_sent_anywhere(script, ran, tmp_path):
     signing.sign_for_windows(tmp_path / "setup.exe")
     signing.sign_and_notarise_image(tmp_path / "image.dmg")
     signing.sign_app(tmp_path, tmp_path)
-    assert {tuple(words[:4]) for words in ran} == {("codesign", "--force", "--sign", "-")}
+    assert {tuple(words[:4]) for words in ran[:-1]} == {("codesign", "--force", "--sign", "-")}
     assert not any("--timestamp" in words for words in ran)
+    assert ran[-1] == ["codesign", "--verify", "--strict", str(tmp_path)]
 
 
 def test_all_code_in_the_app_is_signed_before_the_app(script, ran, tmp_path, monkeypatch):
     monkeypatch.setenv("MACOS_SIGNING_IDENTITY", "Developer ID Application")
-    (folder := tmp_path / "Contents/Resources/python").mkdir(parents=True)
-    for name, start in {"uv": "cffaedfe", "QtCore": "cafebabe", "os.py": "696d706f"}.items():
-        (folder / name).write_bytes(bytes.fromhex(start))
+    (folder := tmp_path / "Contents/Resources/python/bin").mkdir(parents=True)
+    uv, qt = folder / "uv", folder.with_name("QtCore")
+    for file, start in {uv: "cffaedfe", qt: "cafebabe", folder / "os.py": "696d706f"}.items():
+        file.write_bytes(bytes.fromhex(start))
     script("bundling.signing").sign_app(tmp_path, tmp_path)
-    inner, outer = ran
-    assert set(inner[len(outer) - 1 :]) == {str(folder / "uv"), str(folder / "QtCore")}
-    assert (outer[-1], "runtime" in inner, "--timestamp" in inner) == (str(tmp_path), True, True)
+    libraries, programs, _ = ran
+    hardened = ["--timestamp", "--options", "runtime"]
+    entitled = ["--entitlements", str(tmp_path / "entitlements.plist")]
+    assert libraries[4:] == [*hardened, str(qt)]
+    assert programs[4:] == [*hardened, *entitled, str(uv), str(tmp_path)]
 
 
 @pytest.mark.parametrize("status", ["Accepted", "Invalid"])

@@ -158,23 +158,6 @@ def test_at_login_the_apps_own_executable_starts_and_not_a_script(mac, monkeypat
     assert agent["AssociatedBundleIdentifiers"] == "app.moorings.Moorings"
 
 
-def test_only_programs_are_signed_with_entitlements(monkeypatch, tmp_path):
-    monkeypatch.syspath_prepend(ROOT / "packaging")
-    from bundling import signing
-
-    app, ran = tmp_path / "Moorings.app", []
-    python, library = tmp_path / IN_THE_APP, app / "Contents/Resources/python/lib/libz.dylib"
-    for file in (python, library):
-        file.parent.mkdir(parents=True)
-        file.write_bytes(b"\xcf\xfa\xed\xfe")
-    monkeypatch.setenv("MACOS_SIGNING_IDENTITY", "Somebody")
-    monkeypatch.setattr(signing, "need", str)
-    monkeypatch.setattr(signing, "run", lambda *words: ran.append(words))
-    signing.sign_app(app, tmp_path)
-    signed = [(w, "--entitlements" in c) for c in ran[:-1] for w in c if isinstance(w, Path)]
-    assert signed == [(library, False), (python, True), (app, True)]
-
-
 OBJC = """
 #include <string.h>
 const char *holder; /* the message that finds a reason in the current event, if there is an event */
