@@ -25,7 +25,9 @@ def test_import_connect_take_over_and_disconnect(home):
     assert "notes: Lists its tools in Moorings, not proven by a call yet" in said
     assert set(servers_in("windsurf")) == {"moorings", "broken"}
     assert said.count("Backup") == 1
-    assert "windsurf: Offered 110 tools, and it takes only 100" in moorings("apps", "list").stdout
+    listed = moorings("apps", "list").stdout
+    assert "windsurf: Offered 110 tools, and it takes only 100" in listed
+    assert "windsurf  set up" in listed
 
     assert "Put back: notes, slow" in moorings("apps", "disconnect", "windsurf").stdout
     assert app_file("windsurf").read_bytes() == before

@@ -69,6 +69,7 @@ def test_a_toolset_says_how_many_tools_it_has_or_why_none(launch):
     )
     app.click("Apps")
     app.click_app("cursor")
+    app.sees("Cursor: Not set up")
     app.sees("docs: on\n2 tools")
     app.sees("Failing · tools not known")
     app.click("Missing a tool?")

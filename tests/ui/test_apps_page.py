@@ -127,7 +127,7 @@ def test_take_over_shows_the_rules_and_keeps_what_the_app_forbade(launch):
     app.sees("allow  mcp__notes__echo")
     app.sees("so it will be left out for Claude Code")
     app.confirm("Not now")
-    app.sees("Connected Claude Code. If it is open, restart it")
+    app.sees("Claude Code is set up. If it is open, restart it")
     assert set(servers_in("claude-code")) == {"moorings", *servers}
     app.click_app("claude-code", "Take over")
     app.choose("How", "Fold into the one Moorings entry")

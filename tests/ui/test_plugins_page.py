@@ -136,7 +136,7 @@ def test_each_server_shows_its_own_result_and_a_variable_can_be_withheld(launch,
     app.click("Let it read REGION")
     app.click("Connect spare")
     app.click("Connect now")
-    app.sees("1 of 2 connected.")
+    app.sees("1 of 2 ready.")
     assert "The program “no-such-program-here” was not found." in app.text()
     assert app.window.client.snapshot.connector("kit-notes").settings.endpoint.args[-1] == "none"
     app.click("Back")

@@ -157,7 +157,7 @@ def _the_apps(tool: Tool, facts: AppFacts) -> Iterator[tuple[Reason, str, str]]:
         message = f"{title} has never asked Moorings for its tools."
         yield Reason.NOT_CONNECTED, message, "Connect it to Moorings, and restart it."
     elif use.listed_at is None:
-        message = f"{title} is connected, but has not asked Moorings for its tools yet."
+        message = f"{title} is set up, but has not asked Moorings for its tools yet."
         yield Reason.NOT_LISTED, message, f"Restart {title}."
     elif not (has.issuperset(SEARCH_TOOLS) if behind_search else tool.name in has):
         since = "search was switched on" if behind_search else "the tool appeared"

@@ -132,16 +132,27 @@ def _import_summary(count: int, are_on: bool) -> str:
     return f"Imported {count}. Next: `moorings health`, then `moorings apps connect APP`."
 
 
+# In text, “connected” is left to connectors, for which it means something else.
+_STATES = {"connected": "set up", "not_connected": "not set up"}
+
+
 @apps.command("list")
 def list_(as_json: AsJson = False) -> None:
-    """List the apps, whether each is connected, and what it is offered."""
+    """List the apps, whether each is set up, and what it is offered."""
     known = ask(lambda hub: hub.offers.report())
     if as_json:
         print_json(known)
         return
     here = [e for e in known if e.found or e.in_place or e.taken or e.status != "not_connected"]
     rows = [
-        (e.id, e.status, "-" if e.tools is None else e.tools, len(e.servers), e.file) for e in here
+        (
+            e.id,
+            _STATES.get(e.status, e.status),
+            "-" if e.tools is None else e.tools,
+            len(e.servers),
+            e.file,
+        )
+        for e in here
     ]
     if rows:
         print_table(("APP", "STATUS", "TOOLS", "OWN SERVERS", "FILE"), rows)
@@ -163,7 +174,7 @@ def _print_advice(app: "AppListRow") -> None:
 def connect(app: App) -> None:
     """Add the one entry, `moorings`, to an app's settings."""
     outcome = ask(lambda hub: hub.apps.connect(app))
-    _report(outcome, "is connected. Restart it to see the tools", "was already connected")
+    _report(outcome, "is set up. Restart it to see the tools", "was already set up")
     report = next(each for each in ask(lambda hub: hub.offers.report()) if each.id == app)
     _print_advice(report)
     if report.servers and not (report.in_place or report.taken):
@@ -271,7 +282,7 @@ def disconnect(
 ) -> None:
     """Take Moorings out of an app's settings."""
     outcome = ask(lambda hub: hub.apps.disconnect(app, put_back=put_back))
-    _report(outcome, "is disconnected", "was not connected")
+    _report(outcome, "no longer uses Moorings", "was not set up")
     if outcome.entries:
         say(f"Put back: {', '.join(outcome.entries)}")
 

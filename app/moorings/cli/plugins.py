@@ -293,7 +293,7 @@ def _connect(name: str, choices: _Choices, *, turns_on: bool) -> None:
         )
     except MooringsError as error:
         if not isinstance(error, ChangedError):
-            warn(f"{name} is not connected. Try: moorings plugin connect {name} --set KEY=VALUE")
+            warn(f"{name} still needs you. Try: moorings plugin connect {name} --set KEY=VALUE")
         raise
     for report in reports:
         print_report(report)

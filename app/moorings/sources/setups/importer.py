@@ -170,7 +170,7 @@ class SetupImporter:
             try:
                 connected += [plugin] if await plugin.apply(checked) else []
             except MooringsError as error:
-                warnings.append(f"The plugin {plugin.name} is not connected. {error}")
+                warnings.append(f"The plugin {plugin.name} still needs you. {error}")
                 failed += [] if isinstance(error, UsageError) else [plugin.name]
         if connected:
             undo.rule_out()

@@ -61,7 +61,7 @@ async def _offer_take_over(context: Context, status: AppStatus) -> None:
 
 async def _after_connecting(context: Context, status: AppStatus) -> None:
     """Nobody has asked for a take-over yet, so the checks, which may cost money, wait for that."""
-    text = f"Connected {status.app.title}. If it is open, restart it to load your tools."
+    text = f"{status.app.title} is set up. If it is open, restart it to load your tools."
     if offers := await context.client.ask(lambda hub: hub.apps.candidates(status.app.id)):
         TakeOverDialog(context, status.app, offers).rejected.connect(
             lambda: context.toasts.say(text)

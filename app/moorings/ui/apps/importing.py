@@ -135,7 +135,7 @@ class ImportDialog(Dialog):
         elif preview.seen_by:
             facts.insert(0, f"{joined(map(app_title, preview.seen_by))} will see what you import.")
         else:
-            facts.insert(0, "No app is connected yet. Each app that you connect will see them.")
+            facts.insert(0, "No app is set up yet. Each app that you connect will see them.")
         self._summary.say(" ".join(facts))
         self._warnings.hide()
         if warnings := [without_home(warning) for warning in preview.warnings]:

@@ -72,7 +72,7 @@ class StopUsingDialog(Dialog):
             (
                 "link-variant-off",
                 "Disconnect every app",
-                joined(apps) if apps else "None is connected.",
+                joined(apps) if apps else "None is set up.",
             ),
             taken and ("undo-variant", "Put their servers back", "; ".join(taken)),
             ("power", "Stop starting at login", ""),

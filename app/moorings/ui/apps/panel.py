@@ -91,9 +91,9 @@ class AppPanel(Panel):
             tone = {AppState.UNREADABLE: Tone.BAD, AppState.ELSEWHERE: Tone.NEUTRAL}
             say(tone.get(status.state, Tone.WARNING), without_home(status.detail))
         elif step is Step.PUT_BACK:
-            say(Tone.INFO, f"{title} is disconnected, and still without {joined(status.taken)}.")
+            say(Tone.INFO, f"{title} is no longer set up, and still lacks {joined(status.taken)}.")
         elif step is Step.CONNECT and not status.is_served:
-            say(Tone.INFO, f"{title} is not connected.", "What you choose here waits until it is.")
+            say(Tone.INFO, f"{title} is not set up.", "What you choose here waits until it is.")
         elif offers:
             names = joined(offer.origin.name for offer in offers)
             if len(offers) > _MOST_NAMED:

@@ -25,8 +25,8 @@ _ICONS = {
     "cursor": "si.cursor",
 }
 _LINKS = {
-    AppState.NONE: Badge("Not connected", Tone.NEUTRAL, "mdi6.link-variant-off"),
-    AppState.CONNECTED: Badge("Connected", Tone.INFO, "mdi6.link-variant"),
+    AppState.NONE: Badge("Not set up", Tone.NEUTRAL, "mdi6.link-variant-off"),
+    AppState.CONNECTED: Badge("Set up", Tone.INFO, "mdi6.link-variant"),
     AppState.MISSING: Badge("Entry missing", Tone.WARNING, "mdi6.exclamation-thick"),
     AppState.STALE: Badge("Out of date", Tone.WARNING, "mdi6.exclamation-thick"),
     AppState.ELSEWHERE: Badge("Elsewhere", Tone.NEUTRAL, "mdi6.arrow-top-right"),
@@ -76,7 +76,7 @@ def badge(view: AppToolView, restart: str) -> Badge:
     if not status.is_served:
         return _LINKS[status.state] if is_here(status) else Badge("Not found", icon="mdi6.minus")
     if view.needs_entry:
-        return Badge("Partly connected", Tone.WARNING, "mdi6.exclamation-thick")
+        return Badge("Partly set up", Tone.WARNING, "mdi6.exclamation-thick")
     if view.is_over_limit:
         return Badge("Over its limit", Tone.WARNING, "mdi6.exclamation-thick")
     if restart:

@@ -231,7 +231,7 @@ def _heading(prompt: ConnectPrompt) -> tuple[str, str]:
 def _reach(snapshot: Snapshot) -> str:
     names = [app_title(use.app) for use in snapshot.apps if use.connections]
     if len(names) > 2:
-        return f"Goes live in your {len(names)} connected apps."
+        return f"Goes live in your {len(names)} running apps."
     return f"Goes live in {joined(names)}." if names else ""
 
 
@@ -240,7 +240,7 @@ def _summary(statuses: list[Status], plugin: Plugin) -> str:
     if Status.CONNECTING in on:
         return "Connecting. You can close this, and it carries on."
     if problems := sum(each.is_problem for each in on):
-        return f"{len(on) - problems} of {len(on)} connected." if on[1:] else "It did not connect."
+        return f"{len(on) - problems} of {len(on)} ready." if on[1:] else "It did not connect."
     return "It is ready for your apps." if on or plugin.skills_on else "All of it is turned off."
 
 
