@@ -1,7 +1,8 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -16,6 +17,7 @@ from moorings.ui.health.wording import clock, share
 from moorings.ui.widgets.layouts import Scroller
 from tests.support.changing import Changing, tool
 from tests.support.servers import scripted
+from tests.support.window import LEFT
 
 WHOAMI = {"tool": "whoami"}
 
@@ -133,6 +135,13 @@ def test_the_table_sorts_and_filters_and_its_header_stays(launch):
     body = app.visible(Scroller, page)[0]
     body.verticalScrollBar().setValue(page.table.mapTo(body.content, QPoint()).y() + 500)
     assert page.headings.mapTo(body, QPoint()).y() == 0
+    for name in ("off-03", "off-02"):
+        place = page.table.place_of(name).center()
+        QTest.mouseClick(page.table.viewport(), LEFT, Qt.KeyboardModifier.ControlModifier, place)
+    asking = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, page.table.mapToGlobal(place))
+    QApplication.sendEvent(page.table.viewport(), asking)
+    app.pick("Remove")
+    app.wait(lambda: off.keys() - app.servers.keys() == {"off-02", "off-03"})
     app.choose("Status", "Healthy")
     app.wait(lambda: names() == ["busy"])
     app.type("Filter the connectors", "quiet")

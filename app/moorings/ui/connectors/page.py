@@ -137,7 +137,7 @@ class ConnectorsPage(Page):
         self._first_steps = FirstSteps(self.context)
         self._question = MalwareQuestion(self.context)
         actions = SelectionActions(self.commands, self)
-        self.list = ConnectorList(actions)
+        self.list = ConnectorList(lambda rows: actions([each.connector for each in rows]))
         self._status = Dropdown("Show", [(name, name) for name in STATUS_FILTERS])
         self._order = Dropdown("Sort", [(name, name) for name in ORDERS])
         self._density = IconButton("mdi6.view-headline", "Compact rows", self._flip_density)

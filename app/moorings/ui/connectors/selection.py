@@ -10,7 +10,6 @@ from moorings.base.status import Remedy
 from moorings.connectors.model import ConnectorView
 from moorings.tools.scopes import ScopeName
 from moorings.ui.connectors.commands import ConnectorActions
-from moorings.ui.connectors.rows import ConnectorItem
 from moorings.ui.dialogs.naming import DuplicateDialog, RenameDialog
 from moorings.ui.hub_client import Command
 from moorings.ui.widgets.progress import ProgressLine
@@ -25,9 +24,8 @@ class SelectionActions:
         self._commands = commands
         self._context = commands.context
 
-    def __call__(self, rows: list[ConnectorItem]) -> list[MenuItem]:
-        chosen, start = [each.connector for each in rows], self._context.client.start
-        names = [each.name for each in chosen]
+    def __call__(self, chosen: Sequence[ConnectorView]) -> list[MenuItem]:
+        names, start = [each.name for each in chosen], self._context.client.start
         what = chosen[0].title if len(chosen) == 1 else counted(len(chosen), "connector")
 
         def item(text: str, said: str, command: Command[object]) -> MenuItem:

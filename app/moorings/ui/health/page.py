@@ -11,6 +11,7 @@ from moorings.connectors.model import ConnectorView
 from moorings.history.model import Period
 from moorings.hub.snapshot import Snapshot
 from moorings.ui.connectors.commands import ConnectorActions
+from moorings.ui.connectors.selection import SelectionActions
 from moorings.ui.context import Context, Page
 from moorings.ui.health.cards import ProblemCard, SleepOffer, Tiles, UnprovenCard
 from moorings.ui.health.charts import CallsChart, calls_legend, legend
@@ -27,6 +28,7 @@ from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import Ink, Label, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, Stack, column, holder, row
 from moorings.ui.widgets.painting import Look
+from moorings.ui.widgets.selection import MenuItem
 from moorings.ui.wording import STATUS_FILTERS, counted
 
 if TYPE_CHECKING:
@@ -114,7 +116,8 @@ class HealthPage(Page):
         self._problem_list = holder(column(self._problems, self._more))
         self._sleep = SleepOffer(self._let_sleep)
         self._unproven = UnprovenCard(self._commands)
-        self.table = HealthTable()
+        self._actions = SelectionActions(self._commands, self)
+        self.table = HealthTable(self._actions_for)
         self.table.used.connect(lambda used: self._inspect(used.key, "Usage"))
         self.table.selectionModel().currentChanged.connect(self._keep_in_view)
         self._no_match = Paragraph("No connector matches.", Type.BODY, "muted")
@@ -160,7 +163,11 @@ class HealthPage(Page):
         heading = row(title, STRETCH, self._missing, self._period, self._check_all, gap=12)
         top = column(heading, self._file_trouble, gap=14, margins=(0, 0, GUTTER, 0))
         margins = (24, 24, 24 - GUTTER, 0)
-        self.setLayout(column(top, self._views, gap=16, margins=margins, grow=self._views))
+        self.setLayout(
+            column(
+                top, self._views, self._actions.progress, gap=16, margins=margins, grow=self._views
+            )
+        )
         for hidden_at_first in (self._problem_list, self._figures, self._calls, self._filters):
             hidden_at_first.hide()
 
@@ -311,6 +318,10 @@ class HealthPage(Page):
         self.headings.span = span_of(totals, period)
         self._figures.show()
         self._place_headings()
+
+    def _actions_for(self, rows: list[HealthRow]) -> list[MenuItem]:
+        found = (self.context.client.snapshot.connector(each.key) for each in rows)
+        return self._actions(chosen) if (chosen := list(filter(None, found))) else []
 
     def _show_all_problems(self) -> None:
         self._all_problems = True

@@ -1,6 +1,6 @@
 """Each connector's figures for a period, one row each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer
@@ -23,7 +23,8 @@ from moorings.ui.widgets import painting
 from moorings.ui.widgets.headings import SortHeadings
 from moorings.ui.widgets.labels import plain_tooltip
 from moorings.ui.widgets.painting import RIGHT, paint_text, placed
-from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView
+from moorings.ui.widgets.row_view import RowState
+from moorings.ui.widgets.selection import MenuItem, SelectableDelegate, SelectableRows
 from moorings.ui.wording import STATUSES, WORST_FIRST, latency
 
 _FIGURES = {"Median": 70, "Calls": 58, "Errors": 62, "Crashes": 72, "Memory": 74}
@@ -115,7 +116,7 @@ def _places(rect: QRect, name_width: int) -> dict[str, QRect]:
     return figures | {"Connector": name, "Bars": below["Bars"]}
 
 
-class _Delegate(RowDelegate[HealthRow]):
+class _Delegate(SelectableDelegate[HealthRow]):
     follows_width = True
     name_width = 124
 
@@ -123,6 +124,9 @@ class _Delegate(RowDelegate[HealthRow]):
         return QSize(
             0, px(44 if _is_one_line(self.view.viewport().width(), self.name_width) else 58)
         )
+
+    def tick_box(self, rect: QRect) -> QRect:
+        return QRect()  # Ctrl and Shift select
 
     def controls(self, row: HealthRow, rect: QRect) -> dict[str, QRect]:
         return {}
@@ -132,8 +136,9 @@ class _Delegate(RowDelegate[HealthRow]):
         if row is not self.view.rows[0]:
             rule = QRect(rect.left() + px(_PADDING), rect.top(), rect.width() - 2 * px(_PADDING), 1)
             painter.fillRect(rule, QColor(c.border))
-        if state.hovered:
-            painting.paint_box(painter, rect.adjusted(0, 2, 0, -1), px(8), c.hover)
+        if (is_selected := row.key in self.view.selected) or state.hovered:
+            wash = c.info_wash if is_selected else c.hover
+            painting.paint_box(painter, rect.adjusted(0, 2, 0, -1), px(8), wash)
         if state.focused:
             painting.paint_focus(painter, rect.adjusted(0, 2, 0, -1), px(8))
         name = places["Connector"].adjusted(0, 0, -px(10), 0)
@@ -157,12 +162,12 @@ class _Delegate(RowDelegate[HealthRow]):
                 paint_text(painter, places[column], text, Type.BODY, ink, RIGHT)
 
 
-class HealthTable(RowView[HealthRow]):
+class HealthTable(SelectableRows[HealthRow]):
     """As tall as its rows: the page around it scrolls, and only what shows is painted."""
 
-    def __init__(self) -> None:
+    def __init__(self, actions: Callable[[list[HealthRow]], Sequence[MenuItem]]) -> None:
         self._painter = _Delegate()
-        super().__init__("Health of each connector", self._painter)
+        super().__init__("Health of each connector", self._painter, actions)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def columns(self, rect: QRect) -> dict[str, QRect]:
