@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
 from tests.support.other_apps import install_app
@@ -79,3 +80,16 @@ def test_toolsets_count_as_connectors_do_and_show_many_rows(system_font, launch)
         return sum(shown.contains(toolsets.place_of(row.key)) for row in toolsets.rows)
 
     app.wait(lambda: in_sight() >= 5)
+
+
+def test_the_wheel_brings_a_panels_list_into_view_before_it_scrolls_it(system_font, launch):  # noqa: F811
+    system_font(WIDE, 18)
+    app = launch((900, 600), notes=scripted("--many", 30))
+    app.status_becomes("notes", "Connected")
+    app.click_row("notes")
+    tools = app.list("Tools")
+    app.wait(lambda: 0 < tools.visibleRegion().boundingRect().height() < tools.height())
+    while not tools.verticalScrollBar().value():
+        over_it = tools.mapTo(app.window, tools.visibleRegion().boundingRect().center())
+        QTest.wheelEvent(app.window.windowHandle(), over_it, QPoint(0, -120))
+    assert tools.visibleRegion().boundingRect().height() == tools.height()

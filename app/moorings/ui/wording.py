@@ -177,7 +177,7 @@ def worst_status(snapshot: Snapshot) -> Badge:
     ready, on = snapshot.ready
     text = f"{ready} of {on} ready"
     if snapshot.settings_error:
-        return Badge("Settings have an error", Tone.BAD, "mdi6.close-circle-outline")
+        return Badge("Error in settings", Tone.BAD, "mdi6.close-circle-outline")
     if missing := snapshot.missing:
         tone = Tone.BAD if missing.all_are_gone else Tone.WARNING
         return Badge(f"{len(missing.names):,} missing", tone, "mdi6.alert-circle-outline")

@@ -17,7 +17,7 @@ from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint
 
 NOTE = "note"
 SWITCH = "switch"
-_ONE_LINE_FROM = 520  # a list that is this wide has taken the page's place, and is short of height
+_ONE_LINE_FROM = 400  # a list that is this wide has taken the page's place, and is short of height
 
 
 class AppTab(QWidget):

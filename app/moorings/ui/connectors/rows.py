@@ -29,7 +29,7 @@ _GAP = 8
 _COMPACT_HEIGHT = 38
 _COMPACT_GAP = 4
 _ROOM_FOR_WORDS = 170
-_LEAST_FOR_WORDS = 110  # a shorter start of a sentence says nothing
+_LEAST_FOR_WORDS = 96  # a shorter start of a sentence says nothing
 ORDERS: dict[str, Callable[[ConnectorView], Any] | None] = {
     "Problems first": None,
     "By name": lambda each: each.title.casefold(),
@@ -85,7 +85,9 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
             return {SWITCH: switch}
         size = painting.button_size(REMEDIES[row.connector.remedy], small=True)
         button = placed(size, card, right=pill.left() - px(10))
-        if button.left() - card.left() < px(_ROOM_FOR_WORDS):  # the side panel has it too
+        name = min(text_width(row.connector.title, Type.STRONG), px(170))
+        room = button.left() - card.left()
+        if room < max(px(_ROOM_FOR_WORDS), name + px(68)):  # the side panel has it too
             return {SWITCH: switch}
         return {REMEDY: button, SWITCH: switch}
 

@@ -22,7 +22,7 @@ from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.cards import Divider, SettingRow
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import TextBox
-from moorings.ui.widgets.labels import NameLabel, Paragraph
+from moorings.ui.widgets.labels import Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, column, holder, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.widgets.pickers import pick_place_to_save
@@ -145,7 +145,7 @@ class ExportSetupDialog(Dialog):
 
 
 def _line(switch: Switch) -> QLayout:
-    name = NameLabel(switch.accessibleName(), Type.BODY)
+    name = column(STRETCH, Paragraph(switch.accessibleName()), STRETCH, gap=0)
     return row(switch, name, gap=10, grow=name)
 
 

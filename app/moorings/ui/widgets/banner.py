@@ -17,7 +17,8 @@ from moorings.ui.widgets.marks import Glyph
 
 Action = tuple[str, Callable[[], object]]
 
-_ROOM_FOR_WORDS = 380
+_AROUND_WORDS = 51  # the margins and the icon
+_LEAST_FOR_WORDS = 220
 _ICONS = {
     Tone.NEUTRAL: "mdi6.information-outline",
     Tone.INFO: "mdi6.information-outline",
@@ -86,9 +87,14 @@ class Banner(QFrame):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Buttons go beside the words where there is room, unless Details would move them."""
-        width = self._flow.one_line_width()
-        beside = self._reveal.isHidden() and self.width() - width >= px(_ROOM_FOR_WORDS)
+        """Buttons go beside the words if that saves height, unless Details would move them."""
+        width, room = self._flow.one_line_width(), self.width() - px(_AROUND_WORDS)
+        left = room - width - px(9)
+        beside = (
+            self._reveal.isHidden()
+            and left >= px(_LEAST_FOR_WORDS)
+            and self._height_of_words(left) < self._height_of_words(room) + px(36)
+        )
         set_across(self._top, beside)
         self._buttons.setMinimumWidth(width if beside else 0)
 
@@ -98,6 +104,9 @@ class Banner(QFrame):
             self.say(Tone.BAD, fault.message, fault.fix_in_window, detail=fault.detail)
         else:
             self.say(Tone.BAD, str(error))
+
+    def _height_of_words(self, width: int) -> int:
+        return sum(each.heightForWidth(width) for each in (self.message, self.advice))
 
     def _open(self, opened: bool) -> None:
         self._raw.setVisible(opened)

@@ -28,8 +28,15 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QResizeEvent,
+    QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QFrame,
+    QListView,
+    QScrollArea,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import px
@@ -38,7 +45,7 @@ from moorings.ui.widgets.labels import announce, plain_tooltip
 from moorings.ui.widgets.layouts import keep_gutter
 from moorings.ui.widgets.painting import paint_box, paint_focus
 from moorings.ui.widgets.repainting import Repainter
-from moorings.ui.widgets.tabbing import shows_focus
+from moorings.ui.widgets.tabbing import ancestors, shows_focus
 
 Index = QModelIndex | QPersistentModelIndex
 WHOLE_ROW = "row"
@@ -234,6 +241,16 @@ class RowView(QListView, Generic[R]):
         super().resizeEvent(event)
         if self._delegate.follows_width and event.size().width() != event.oldSize().width():
             self.doItemsLayout()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """In a panel that scrolls too, the rest of the list comes into view first."""
+        outer = next((each for each in ancestors(self) if isinstance(each, QScrollArea)), None)
+        if outer and event.angleDelta().y() < 0:
+            bar, foot = outer.verticalScrollBar(), self.mapTo(outer, self.rect().bottomLeft())
+            if foot.y() >= outer.height() and bar.value() < bar.maximum():
+                event.ignore()
+                return
+        super().wheelEvent(event)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self._repainter.finish()

@@ -130,17 +130,15 @@ class Toasts(QObject):
         return False
 
     def _place(self) -> None:
-        left = self.room.x()
+        """A dialog has its buttons at the foot and none in its head, so they go on top of one."""
+        dialogs = (each for each in self._window.findChildren(QDialog) if not each.isWindow())
+        if dialog := next((each for each in dialogs if each.isVisible()), None):
+            dialog.finished.connect(self._place, Qt.ConnectionType.SingleShotConnection)
+        left = 0 if dialog else self.room.x()
         for toast in self.showing:
             toast.fit(self._window.width() - left)
-        height = sum(toast.height() for toast in self.showing)
-        dialogs = (e for e in self._window.findChildren(QDialog) if not e.isWindow())
-        if dialog := next((each for each in dialogs if each.isVisible()), None):
-            top, height = 0, 0  # a dialog has its buttons at the foot, and none in its head
-            dialog.finished.connect(self._place, Qt.ConnectionType.SingleShotConnection)
-        else:
-            top = self._window.height() - height
-        self.room.setFixedHeight(height)
+        self.room.setFixedHeight(0 if dialog else sum(each.height() for each in self.showing))
+        top = 0 if dialog else self._window.height() - self.room.height()
         for toast in self.showing:
             toast.move(left, top)
             toast.raise_()
