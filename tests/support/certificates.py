@@ -7,9 +7,12 @@ from datetime import UTC, datetime, timedelta
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID
 
 PEM = serialization.Encoding.PEM
 LOOPBACK = x509.IPAddress(ipaddress.ip_address("127.0.0.1"))
+# macOS refuses a server's certificate that does not name its use.
+USES = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH])
 
 
 def _named(name):
@@ -32,7 +35,8 @@ class Authority:
             locked = serialization.BestAvailableEncryption(passphrase.encode())
         key_file = self._folder / f"{name}.key"
         key_file.write_bytes(key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, locked))
-        return self._write(name, key, days, x509.SubjectAlternativeName([host])), str(key_file)
+        names = x509.SubjectAlternativeName([host])
+        return self._write(name, key, days, names, USES), str(key_file)
 
     def server(self, *, mutual=False, version=ssl.TLSVersion.TLSv1_3, **options):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
