@@ -140,7 +140,11 @@ def paint_wrapped(
 
 def count_lines(text: str, role: Type, width: int, most: int) -> int:
     """How many lines `paint_excerpt` needs."""
-    return min(most, _lay_out(_start_of(text), role, width, LEFT).lineCount()) if text else 0
+    start = _start_of(text)
+    at_least = 0.8 * len(start) * metrics(role).averageCharWidth()
+    if at_least > (most - 1) * width:  # laying out thousands of these would take a second
+        return most
+    return min(most, _lay_out(start, role, width, LEFT).lineCount()) if start else 0
 
 
 def paint_excerpt(
