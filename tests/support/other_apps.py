@@ -3,9 +3,15 @@
 import json
 import os
 
+from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
+
 from moorings.apps.known import APPS
 from moorings.apps.machine import AppPaths
 from tests.support.commands import RawApp
+from tests.support.systems import WINDOWS
+
+# Apps strip all but these. The last keeps a test away from the account's own keyring.
+_KEPT = ("HOME", *(DEFAULT_INHERITED_ENV_VARS if WINDOWS else ()), "PYTHON_KEYRING_BACKEND")
 
 
 def app_file(app):
@@ -29,5 +35,6 @@ def start_app(app, name="moorings"):
     entry = servers_in(app)[name]
     place = entry["args"].index("stdio")
     command = [entry["command"], *entry["args"][:place]]
-    environment = {"HOME": os.environ["HOME"], "PATH": os.defpath, **entry.get("env", {})}
+    kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
+    environment = {"PATH": os.defpath, **kept, **entry.get("env", {})}
     return RawApp(*entry["args"][place + 1 :], command=command, env=environment)

@@ -9,6 +9,7 @@ from moorings.connections.server_listing import fingerprint
 from moorings.secrets.redaction import Redactor
 from moorings.settings.model import ServerSettings
 from moorings.tools.model import Tool
+from moorings.tools.names import toolset_name
 from moorings.tools.policies import Denial
 from moorings.tools.trust.approvals import ApprovalOutcome, ApprovalRequest
 from moorings.tools.trust.changes import watched
@@ -69,7 +70,8 @@ def refusal(
 
 def not_offered(tool: Tool, denial: Denial | None = None) -> Refusal:
     if denial and denial.refusal:
-        return Refusal(denial.refusal, denial.message.format(connector=tool.server))
+        names = {"connector": tool.server, "toolset": toolset_name(tool.server)}
+        return Refusal(denial.refusal, denial.message.format(app="the app", scope="it", **names))
     said = f"{tool.name} was not run: it is no longer offered."
     return Refusal(said, "The tool was no longer offered to this app.")
 
