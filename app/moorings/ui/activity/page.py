@@ -194,7 +194,7 @@ class ExportDialog(Dialog):
         self._context = context
         self._wanted = wanted
         self._format = Chips("Format", [("json", "JSON"), ("csv", "CSV")])
-        self._format.setFixedSize(self._format.one_line_size())
+        self._format.keep_to_one_line()
         name = "Include requests and results"
         self._private = Switch(name)
         caution = "The last day’s. They can hold your files and messages, so look before sharing."

@@ -48,9 +48,6 @@ class HitDelegate(RowDelegate[HitRow]):
     def row_size(self, row: HitRow) -> QSize:
         return QSize(0, px(_HEIGHT) + px(_GAP))
 
-    def controls(self, row: HitRow, rect: QRect) -> dict[str, QRect]:
-        return {}
-
     def paint_row(self, painter: QPainter, row: HitRow, rect: QRect, state: RowState) -> None:
         c, card = colors(), rect.adjusted(0, 0, 0, -px(_GAP))
         paint_card(painter, card, state)

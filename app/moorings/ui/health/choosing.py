@@ -40,7 +40,7 @@ class _Choice(Card):
         client = commands.context.client
         self.result = TrialResult(client, connector.name)
         self.answer = Chips(f"Check of {title}", answers)
-        self.answer.setFixedSize(self.answer.one_line_size())
+        self.answer.keep_to_one_line()
         self.answer.chosen.connect(on_change)
         name = NameLabel(title, Type.NAME)
         parts = column(row(name, self.answer, grow=name), gap=8, margins=(14, 12, 12, 12))

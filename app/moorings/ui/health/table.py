@@ -128,9 +128,6 @@ class _Delegate(SelectableDelegate[HealthRow]):
     def tick_box(self, rect: QRect) -> QRect:
         return QRect()  # Ctrl and Shift select
 
-    def controls(self, row: HealthRow, rect: QRect) -> dict[str, QRect]:
-        return {}
-
     def paint_row(self, painter: QPainter, row: HealthRow, rect: QRect, state: RowState) -> None:
         c, places = colors(), _places(rect, self.name_width)
         if row is not self.view.rows[0]:

@@ -53,8 +53,7 @@ class HelpPage(Page):
         """The manual does not depend on it."""
 
     def find_shortcut(self) -> None:
-        self._search.setFocus()
-        self._search.selectAll()
+        self._search.take_focus()
 
     def _follow(self, link: QUrl) -> None:
         if not link.isRelative():

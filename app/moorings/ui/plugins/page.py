@@ -119,8 +119,7 @@ class PluginsPage(Page):
     def find_shortcut(self) -> None:
         if self._split.covers_list:
             self._close_panel()
-        self._search.setFocus()
-        self._search.selectAll()
+        self._search.take_focus()
 
     def refresh_shortcut(self) -> None:
         super().refresh_shortcut()

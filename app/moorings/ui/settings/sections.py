@@ -3,8 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from moorings import __version__
@@ -21,7 +19,7 @@ from moorings.ui.dialogs.secret import SecretDialog, ask_to_forget
 from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
-from moorings.ui.widgets.buttons import Button
+from moorings.ui.widgets.buttons import Button, open_link
 from moorings.ui.widgets.cards import Caption, Card, Divider, SettingRow
 from moorings.ui.widgets.choices import Chips
 from moorings.ui.widgets.layouts import clear, column, holder
@@ -97,7 +95,7 @@ class AppearanceSection(Section):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._theme = Chips("Theme", [("system", "System"), ("light", "Light"), ("dark", "Dark")])
-        self._theme.setFixedSize(self._theme.one_line_size())
+        self._theme.keep_to_one_line()
         self._theme.chosen.connect(self._choose)
         about = "System follows your desktop’s light or dark mode."
         self.rows.addWidget(SettingRow("Theme", about, self._theme))
@@ -206,7 +204,7 @@ class AboutSection(Section):
         super().__init__(context)
         source, controls = update_source(), []
         if page := source.page:
-            visit = partial(QDesktopServices.openUrl, QUrl(page))
+            visit = partial(open_link, page)
             controls.append(Button("Open releases", visit, small=True))
         about = f"It never checks for updates by itself. {source.advice}"
         self.rows.addWidget(SettingRow(f"Moorings {__version__}", about, *controls))

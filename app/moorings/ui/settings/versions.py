@@ -121,9 +121,6 @@ class _Delegate(RowDelegate[_Row]):
     def row_size(self, row: _Row) -> QSize:
         return QSize(0, px(50))
 
-    def controls(self, row: _Row, rect: QRect) -> dict[str, QRect]:
-        return {}
-
     def paint_row(self, painter: QPainter, row: _Row, rect: QRect, state: RowState) -> None:
         c, box = colors(), rect.adjusted(0, 1, 0, -1)
         if row.is_open or state.hovered:

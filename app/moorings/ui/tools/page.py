@@ -111,8 +111,7 @@ class ToolsPage(Page):
             self._show_rows()
 
     def find_shortcut(self) -> None:
-        self._search.setFocus()
-        self._search.selectAll()
+        self._search.take_focus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.context.client.start(self._count_calls())

@@ -25,7 +25,7 @@ class Arguments(QWidget):
         super().__init__()
         self._is_raw = False
         self._mode = Chips("How to enter arguments", [("form", "Form"), ("json", "Raw JSON")])
-        self._mode.setFixedSize(self._mode.one_line_size())
+        self._mode.keep_to_one_line()
         self._form = SchemaForm(schema)
         self._none = Paragraph("It takes no arguments.", Type.SMALL, "muted")
         self._raw = TextBox("Arguments as JSON", "{}", lines=8)

@@ -141,9 +141,9 @@ class Chips(QWidget):
         self.value = value
         self._group.choose(self._chips.get(value))
 
-    def one_line_size(self) -> QSize:
+    def keep_to_one_line(self) -> None:
         width = sum(chip.sizeHint().width() + px(6) for chip in self._chips.values()) - px(6)
-        return QSize(width, self._flow.heightForWidth(width))
+        self.setFixedSize(width, self._flow.heightForWidth(width))
 
     def _pick(self, value: str, _checked: bool = False) -> None:
         self.select(value)

@@ -49,6 +49,10 @@ class SearchField(TextField):
         erase.hide()
         self.textChanged.connect(lambda text: erase.setVisible(bool(text)))
 
+    def take_focus(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
     def matches(self, *texts: str) -> bool:
         """Whether every word typed is somewhere in the texts."""
         words = self.text().casefold().split()

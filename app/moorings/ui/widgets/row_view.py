@@ -127,7 +127,7 @@ class RowDelegate(QStyledItemDelegate, Generic[R]):
 
     def controls(self, row: R, rect: QRect) -> dict[str, QRect]:
         """The row's controls by name, from left to right."""
-        raise NotImplementedError
+        return {}
 
     def control_name(self, row: R, control: str) -> str:
         """What a screen reader says when the keyboard reaches the control."""

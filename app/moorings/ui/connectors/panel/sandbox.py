@@ -61,7 +61,7 @@ class SandboxRows(QWidget):
         elif report.unavailable:
             about, verb = f"{UNCONFINED} {report.unavailable}", ""
         elif offer.is_profile:
-            about, verb = f"{UNCONFINED} {_offered(offer.rules)}", "Turn on"
+            about, verb = f"{UNCONFINED} {_in_words(offer.rules).summary}", "Turn on"
         self.state.title.setText(title)
         self.state.about.say(about)
         self._button.set_label(verb)
@@ -70,7 +70,7 @@ class SandboxRows(QWidget):
         clear(self._rows)
         if not report.enforced:
             return
-        self._add_facts(SandboxRules(report.read, report.write, report.hosts))
+        self._add_facts(_in_words(SandboxRules(report.read, report.write, report.hosts)))
         for host in report.refused[:_MOST_REFUSED]:
             allow = Button("Allow", partial(self._allow, report.name, host), small=True)
             allow.setAccessibleName(f"Allow {host}")
@@ -79,9 +79,8 @@ class SandboxRows(QWidget):
         self._rows.addWidget(holder(gaps))
 
     def _add_facts(self, rules: SandboxRules) -> None:
-        read, write = (map(granted_place, each) for each in (rules.read, rules.write))
-        self._add("Reads", "\n".join(["Its own install and the system’s files", *read]))
-        self._add("Changes", "\n".join(["Its private home", *write]))
+        self._add("Reads", "\n".join(["Its own install and the system’s files", *rules.read]))
+        self._add("Changes", "\n".join(["Its private home", *rules.write]))
         self._add("Reaches", "\n".join(rules.hosts) or "No host")
 
     def _add(self, label: str, text: str) -> None:
@@ -96,6 +95,6 @@ class SandboxRows(QWidget):
         self._context.client.send(lambda hub: hub.sandbox.allow(name, host), f"Allowed {host}")
 
 
-def _offered(rules: SandboxRules) -> str:
+def _in_words(rules: SandboxRules) -> SandboxRules:
     read, write = (tuple(map(granted_place, each)) for each in (rules.read, rules.write))
-    return SandboxRules(read, write, rules.hosts).summary
+    return SandboxRules(read, write, rules.hosts)

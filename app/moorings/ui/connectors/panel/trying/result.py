@@ -68,7 +68,7 @@ class ResultView(QWidget):
             self._outcome.set_badge(Badge(took, Tone.GOOD, "mdi6.check-bold"))
         views = ["Image"] * bool(images) + ["Text"] * bool(answer.text or not images) + ["JSON"]
         self._views.set_options([(view, view) for view in views])
-        self._views.setFixedSize(self._views.one_line_size())
+        self._views.keep_to_one_line()
         clear(self._pictures)
         for image in images:
             self._pictures.addWidget(_Picture(image))

@@ -50,9 +50,6 @@ class ManualCallDelegate(RowDelegate[ManualCallRow]):
     def row_size(self, row: ManualCallRow) -> QSize:
         return QSize(0, px(54))
 
-    def controls(self, row: ManualCallRow, rect: QRect) -> dict[str, QRect]:
-        return {}
-
     def paint_row(
         self, painter: QPainter, row: ManualCallRow, rect: QRect, state: RowState
     ) -> None:
