@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
 from tests.support.other_apps import install_app
-from tests.support.servers import scripted
+from tests.support.servers import scripted, write_settings
 from tests.ui.test_reach import WIDE, clipped, system_font  # noqa: F401
 
 SIXTEEN_POINTS = 21  # in pixels
@@ -93,3 +93,15 @@ def test_the_wheel_brings_a_panels_list_into_view_before_it_scrolls_it(system_fo
         over_it = tools.mapTo(app.window, tools.visibleRegion().boundingRect().center())
         QTest.wheelEvent(app.window.windowHandle(), over_it, QPoint(0, -120))
     assert tools.visibleRegion().boundingRect().height() == tools.height()
+
+
+def test_many_projects_can_be_filtered(launch, home, tmp_path):
+    projects = {str(tmp_path / name): {"read_only": True} for name in NAMES}
+    write_settings(home, {}, moorings={"projects": projects})
+    app = launch()
+    app.click("Apps")
+    app.open_tab("Projects")
+    app.type("Filter projects", "us-west staging")
+    assert [row.mark.title for row in app.page.list.rows] == [NAMES[13]]
+    app.type("Filter projects", "no such folder")
+    app.sees("No project matches")

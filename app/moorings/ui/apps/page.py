@@ -32,6 +32,7 @@ from moorings.ui.widgets import painting
 from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.choices import Tabs
+from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import Label, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Stack, column, holder, row
 from moorings.ui.widgets.painting import Badge, Look, Mark, placed
@@ -43,6 +44,7 @@ from moorings.ui.wording import counted
 STEP = "step"
 _HEIGHT = 64
 _GAP = 8
+_MANY = 8  # projects, from which the list gets its filter
 _HERE, _PROJECTS, _NOT_FOUND = range(3)
 
 
@@ -136,9 +138,16 @@ class AppsPage(Page):
         self._tabs.setTabText(_PROJECTS, f"Projects{f' · {len(projects)}' if projects else ''}")
         is_projects = self._tabs.currentIndex() == _PROJECTS
         rows = here if self._tabs.currentIndex() == _HERE else others
-        rows = [self._project_row(each) for each in projects.values()] if is_projects else rows
+        if is_projects:
+            rows = [self._project_row(each) for each in projects.values()]
+            rows = [each for each in rows if self._filter.matches(each.mark.title, each.sentence)]
+        self._filter.setVisible(
+            is_projects and (len(projects) >= _MANY or bool(self._filter.text()))
+        )
         self.list.set_rows(self.list.unmoved(rows) if is_projects else rows)  # last used first
         nothing = self._no_projects if is_projects else self._none if self._views else self._waiting
+        if is_projects and projects:
+            nothing = self._no_match
         self._stack.setCurrentWidget(self.list if rows else nothing)
         self._add_folder.setVisible(is_projects)
         self._bring.setVisible(not is_projects)
@@ -151,6 +160,10 @@ class AppsPage(Page):
             offers = self._offers.get(view.status.app.id, ())
             self.panel.display(view, offers, self.context.restarts.advice(view))
         self._split.set_open(any(each.key == self._open for each in rows))
+
+    def find_shortcut(self) -> None:
+        if self._filter.isVisible():
+            self._filter.take_focus()
 
     def refresh_shortcut(self) -> None:
         super().refresh_shortcut()
@@ -177,7 +190,11 @@ class AppsPage(Page):
             "No projects yet",
             "A folder shows here once an app has worked in it. Each can have its own connectors.",
         )
-        self._stack = Stack(self._waiting, self.list, self._none, self._no_projects)
+        self._no_match = EmptyState("mdi6.magnify")
+        self._no_match.say("No project matches")
+        self._stack = Stack(self._waiting, self.list, self._none, self._no_projects, self._no_match)
+        self._filter = SearchField("Filter projects", "Filter")
+        self._filter.textChanged.connect(self._redraw)
         self._silent = Paragraph("", Type.SMALL, "muted")
         self.project_panel = ProjectPanel(self.context)
         self._panels = Stack(self.panel, self.project_panel)
@@ -193,7 +210,10 @@ class AppsPage(Page):
         heading = row(
             Label(self.title, Type.TITLE), STRETCH, self._other, bring, self._add_folder, gap=12
         )
-        top = column(heading, self._tabs, self._silent, gap=14, margins=(0, 0, GUTTER, 0))
+        top = column(
+            heading, self._tabs, self._silent, self._filter, gap=14, margins=(0, 0, GUTTER, 0)
+        )
+        self._filter.hide()
         parts = column(top, self._stack, gap=14, margins=(24, 24, 24 - GUTTER, 0), grow=self._stack)
         self._split = Split(holder(parts), self._panels)
         self.setLayout(row(self._split))
@@ -220,6 +240,7 @@ class AppsPage(Page):
             scope = await self.context.client.ask(lambda h: h.profiles.scope_name(None, folder))
             self._added.append(Project(scope.name, has_scope=False))
             self._open = scope.name
+            self._filter.clear()
             self._redraw()
 
         self.context.client.start(add())

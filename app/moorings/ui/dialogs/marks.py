@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from moorings.hub.hub import Hub
 
 _HEIGHT = 52
-_WORDS = {Effect.READS: "Reads", Effect.CHANGES: "Changes", Effect.DESTRUCTIVE: "Destroys"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class _Delegate(RowDelegate[MarkRow]):
 
     def controls(self, row: MarkRow, rect: QRect) -> dict[str, QRect]:
         places, right = {}, rect.right() - 2
-        for effect, word in reversed(_WORDS.items()):
+        for effect, word in reversed(EFFECT_NAMES.items()):
             places[str(effect)] = placed(painting.button_size(word, small=True), rect, right=right)
             right = places[effect].left() - px(4)
         return dict(reversed(places.items()))
@@ -61,7 +60,7 @@ class _Delegate(RowDelegate[MarkRow]):
         for name, place in controls.items():
             look = Look.PRIMARY if row.effect == name else Look.QUIET
             hovered, focused = state.hovered == name, state.focused == name
-            word = _WORDS[Effect(name)]
+            word = EFFECT_NAMES[Effect(name)]
             painting.paint_button(
                 painter, place, word, look, small=True, hovered=hovered, focused=focused
             )
