@@ -12,7 +12,7 @@ from moorings.connectors.model import ConnectorView
 from moorings.tools.model import Tool
 from moorings.tools.scopes import ScopeName, has_connector
 from moorings.ui.apps.switch_rows import NOTE, SWITCH, AppTab, SwitchDelegate, SwitchRow
-from moorings.ui.apps.wording import cost
+from moorings.ui.apps.wording import cost, wrappers
 from moorings.ui.context import Context
 from moorings.ui.dialogs.marks import MarksDialog
 from moorings.ui.health.page import ask_why
@@ -43,6 +43,7 @@ class ScopeEditor(QWidget):
         self._was_on: dict[str, bool] = {}  # when first shown, so that no row moves as it is used
         self._toggles = PendingToggles(context.client, self._redraw)
         self._sees = ElidedLabel("", Type.MEDIUM)
+        self._wrappers = ElidedLabel("", Type.SMALL, "muted")
         self._taken = ElidedLabel("", Type.SMALL, "muted")
         self._why = Button(
             "Missing a tool?", lambda: ask_why(context, self._scope.name), Look.LINK, small=True
@@ -67,7 +68,14 @@ class ScopeEditor(QWidget):
         left_out = row(self._taken, self._review, self._why, grow=self._taken)
         switches = row(*_with_label(self._read_only), 12, *_with_label(self._new), STRETCH, gap=4)
         top = column(
-            self._sees, left_out, switches, 4, self._many, gap=2, margins=(0, 0, GUTTER, 0)
+            self._sees,
+            self._wrappers,
+            left_out,
+            switches,
+            4,
+            self._many,
+            gap=2,
+            margins=(0, 0, GUTTER, 0),
         )
         self._content = holder(column(top, self._list, gap=4, grow=self._list))
         self._empty = EmptyState("mdi6.power-plug-outline")
@@ -114,10 +122,11 @@ class ScopeEditor(QWidget):
             tools = [tool for tool in tools if tool.server in view.in_place]
         by_search = f"Reaches {counted(sum(not e.wraps for e in tools), 'tool')} by search"
         self._sees.setText(
-            by_search
-            if view and view.searches
-            else f"Offered {cost(tools, with_wrappers=True).lower()}"
+            by_search if view and view.searches else f"Offered {cost(tools).lower()}"
         )
+        # Its line stays while switches are flipped, or the rows would move.
+        has_wrappers = any(e.wraps and e.offered for each in connectors for e in each.tools)
+        self._wrappers.say(wrappers(tools) if has_wrappers else "")
         later = ", new ones too" if scope.only is None else " that you have now"
         self._taken.setText(
             f"Left out: {cost(taken)}" if taken else f"It gets every connector{later}"

@@ -26,7 +26,7 @@ _ICONS = {
 }
 _LINKS = {
     AppState.NONE: Badge("Not set up", Tone.NEUTRAL, "mdi6.link-variant-off"),
-    AppState.CONNECTED: Badge("Set up", Tone.INFO, "mdi6.link-variant"),
+    AppState.CONNECTED: Badge("Set up", Tone.INFO, "mdi6.check-circle-outline"),
     AppState.MISSING: Badge("Entry missing", Tone.WARNING, "mdi6.exclamation-thick"),
     AppState.STALE: Badge("Out of date", Tone.WARNING, "mdi6.exclamation-thick"),
     AppState.ELSEWHERE: Badge("Elsewhere", Tone.NEUTRAL, "mdi6.arrow-top-right"),
@@ -38,18 +38,23 @@ def app_mark(label: str) -> Mark:
     return Mark(app_title(label), BRANDS.get(label), _ICONS.get(label))
 
 
-def cost(tools: Sequence[Tool], *, with_wrappers: bool = False) -> str:
+def cost(tools: Sequence[Tool]) -> str:
     """Counts the connectors' own tools, as their rows do, and the tokens of all."""
     if not tools:
         return "No tools"
     own = sum(not tool.wraps for tool in tools)
-    count = counted(own, "tool")
-    if kinds := joined(tool.wraps for tool in tools if tool.wraps):
-        if not own:
-            count = f"Only {kinds}"
-        elif with_wrappers:
-            count += f", plus {len(tools) - own:,} for {kinds}"
+    count = counted(own, "tool") if own else f"Only {_wrapped_by(tools)}"
     return f"{count} · about {roughly(sum(tool.tokens for tool in tools))} tokens"
+
+
+def wrappers(tools: Sequence[Tool]) -> str:
+    if count := sum(bool(tool.wraps) for tool in tools):
+        return f"Moorings adds {counted(count, 'tool')} to reach {_wrapped_by(tools)}"
+    return "It gets no resources or prompts"
+
+
+def _wrapped_by(tools: Sequence[Tool]) -> str:
+    return joined(tool.wraps for tool in tools if tool.wraps)
 
 
 def last_use(use: AppUse) -> str:
