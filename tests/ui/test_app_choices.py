@@ -120,7 +120,7 @@ def test_only_apps_that_missed_a_change_are_asked_to_restart(connected):
         cursor.tools()
         app.status_becomes("cursor", "In use")
         app.status_becomes("claude-desktop", "Restart it")
-    app.status_becomes("claude-desktop", "Connected")
+    app.status_becomes("claude-desktop", "Set up")
     with start_app("claude-desktop") as claude:
         claude.tools()
         app.status_becomes("claude-desktop", "In use")

@@ -29,7 +29,7 @@ def connect(app, other, then=None):
     app.click_app(other, "Connect")
     app.find("The change")
     app.click("Connect")
-    app.status_becomes(other, "Connected")
+    app.status_becomes(other, "Set up")
     # The row can change a moment before the dialog goes, and a dialog swallows shortcuts.
     app.wait(lambda: not isinstance(app.dialog, ConnectAppDialog))
     if then:
