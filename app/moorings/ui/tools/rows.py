@@ -31,8 +31,8 @@ _WIDTHS = {
 _WITH_LESS_ROOM = (
     ("Connector", 190, 300),
     ("Calls", 0, 260),
-    ("Tokens", 0, 210),
     ("Connector", 130, 210),
+    ("Tokens", 0, 210),
     ("Effect", 0, 150),
 )
 
