@@ -8,10 +8,14 @@ import io
 import json
 import os
 import platform
+import shutil
+import subprocess
 import sys
 import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import yaml
@@ -20,6 +24,7 @@ from moorings.installs.node_download import build_for
 from moorings.setup.inputs import check_answers
 from moorings.sources.catalog.drafting import draft_for
 from tests.support.servers import SCRIPTED
+from tests.support.systems import WINDOWS
 
 OFFICIAL = "io.modelcontextprotocol.registry/official"
 
@@ -128,27 +133,46 @@ class NodeDownloads(Site):
 
     def __init__(self):
         super().__init__()
-        releases = [("v25.1.0", False), ("v24.10.0", "Krypton"), ("v24.9.0", "Krypton")]
+        self.version = "24.10.0"
+        if WINDOWS:
+            self.version = subprocess.check_output(["node", "--version"], text=True).strip("v\n")
+        self.real = shutil.which("node")
+        releases = [("v99.1.0", False), (f"v{self.version}", "Krypton"), ("v9.9.0", "Krypton")]
         index = [{"version": version, "lts": lts} for version, lts in releases]
         self.files["/index.json"] = json.dumps(index).encode()
-        self.top = f"node-v24.10.0-{build_for(sys.platform, platform.machine())[0]}"
-        self.archive = f"/v24.10.0/{self.top}.tar.gz"
+        build, ending = build_for(sys.platform, platform.machine())
+        self.top = f"node-v{self.version}-{build}"
+        self.archive = f"/v{self.version}/{self.top}{ending}"
+        self.sums = f"/v{self.version}/SHASUMS256.txt"
         self.release()
 
     def release(self, node=None, extra=None):
-        """Its `node` is a script that gives a version, and otherwise acts as a server."""
+        """Its `node` gives a version, and its `npx` acts as a server."""
+        packed = self._zip(node) if WINDOWS else self._tarball(node, extra or {})
+        self.files[self.archive] = packed
+        self.files[self.sums] = (
+            f"{'0' * 64}  {self.top}.tar.xz\n"
+            f"{hashlib.sha256(packed).hexdigest()}  {self.archive.rpartition('/')[2]}\n"
+        ).encode()
+
+    def release_the_real_one(self):
+        self.release(None if WINDOWS else f'#!/bin/sh\nexec "{self.real}" "$@"\n')
+
+    def _tarball(self, node, extra):
         node = node or (
-            '#!/bin/sh\n[ "$1" = --version ] && echo v24.10.0 && exit\n'
+            f'#!/bin/sh\n[ "$1" = --version ] && echo v{self.version} && exit\n'
             f'exec "{sys.executable}" -S "{SCRIPTED}"\n'
         )
         npx = "lib/node_modules/npm/bin/npx-cli.js"
         files = {f"{self.top}/bin/node": node, f"{self.top}/{npx}": "#!/usr/bin/env node\n"}
-        packed = tarball(files | (extra or {}), {f"{self.top}/bin/npx": f"../{npx}"})
-        self.files[self.archive] = packed
-        self.files["/v24.10.0/SHASUMS256.txt"] = (
-            f"{'0' * 64}  {self.top}.tar.xz\n"
-            f"{hashlib.sha256(packed).hexdigest()}  {self.top}.tar.gz\n"
-        ).encode()
+        return tarball(files | extra, {f"{self.top}/bin/npx": f"../{npx}"})
+
+    def _zip(self, node):
+        """No script can be node.exe, so this holds the real one."""
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr(f"{self.top}/node.exe", node or Path(self.real).read_bytes())
+            archive.writestr(f"{self.top}/npx.cmd", f'@"{sys.executable}" -S "{SCRIPTED}"\r\n')
+        return packed.getvalue()
 
 
 class Npm(Site):

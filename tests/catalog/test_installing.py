@@ -22,14 +22,13 @@ from moorings.sources.catalog.installer import Installer
 from moorings.sources.catalog.library import Catalog, load_catalog
 from moorings.sources.catalog.model import CatalogEntry
 from tests.catalog.sites import Npm, drafted
+from tests.support.systems import write_program, write_script
 
 PACKAGE = Package("node", "tiny", "1.0.0", "tiny", script="index.js", node="18")
 TINY = CatalogEntry("tiny", "Tiny", "", version="1.0.0", package=PACKAGE)
 TIME = load_catalog().get("time")
 PACKAGE_JSON = {"name": "tiny", "version": "1.0.0", "scripts": {"postinstall": "node index.js"}}
 RECORD_ENVIRONMENT = "require('fs').writeFileSync('ran.json', JSON.stringify(process.env))"
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script")
 
 
 class Registry(ThreadingHTTPServer):
@@ -128,8 +127,7 @@ def installed(home):
 
 
 def node_that_says(folder, line):
-    (folder / "node").write_text(f"#!/bin/sh\necho '{line}'\n")
-    (folder / "node").chmod(0o755)
+    write_script(folder / "node", f"print({line!r})")
     return str(folder)
 
 
@@ -249,7 +247,6 @@ async def test_no_node(home, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@posix_only
 async def test_an_old_node_is_named_even_once_installed(home, registry, tmp_path):
     await prepare(home)
     fault = await fault_of(prepare(home, PATH=node_that_says(tmp_path, "v8.17.0")))
@@ -257,16 +254,14 @@ async def test_an_old_node_is_named_even_once_installed(home, registry, tmp_path
     assert fault.message == "Tiny needs Node.js 18 or later, and this computer has 8.17.0."
 
 
-@posix_only
 async def test_a_node_that_does_not_run(home, tmp_path):
     fault = await fault_of(prepare(home, PATH=node_that_says(tmp_path, "no version is set")))
     assert (fault.remedy, fault.detail) == (Remedy.GET_NODE, "no version is set")
 
 
-@posix_only
 async def test_node_without_npm(home, tmp_path, monkeypatch):
     monkeypatch.setattr("moorings.connections.local.launch._USUAL_FOLDERS", ())
-    (tmp_path / "node").symlink_to(shutil.which("node"))
+    write_program(tmp_path / "node", shutil.which("node"))
     fault = await fault_of(prepare(home, PATH=str(tmp_path)))
     assert "but not npm" in fault.message
 

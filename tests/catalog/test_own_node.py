@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 
 import pytest
 
@@ -12,8 +11,7 @@ from moorings.installs.node_download import NodeDownload, build_for
 from tests.catalog.sites import NodeDownloads
 from tests.support.core import hosting, reaches
 from tests.support.servers import eventually
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="its node is a shell script")
+from tests.support.systems import WINDOWS, write_script
 
 
 @pytest.fixture
@@ -31,18 +29,16 @@ def kept(home):
 async def test_it_replaces_an_old_node_for_a_hand_written_entry_and_after_a_restart(
     downloads, home, tmp_path, monkeypatch
 ):
-    old = tmp_path / "npx"
-    old.write_text("#!/bin/sh\necho 'Error [ERR_UNKNOWN_BUILTIN_MODULE]' >&2\nexit 1\n")
-    old.chmod(0o755)
+    write_script(tmp_path / "npx", "sys.exit('Error [ERR_UNKNOWN_BUILTIN_MODULE]')")
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     steps = []
     async with hosting(home, {"mine": {"command": "npx", "args": ["anything"]}}) as hub:
         assert (await reaches(hub, "mine", Status.FAILING)).remedy is Remedy.GET_NODE
-        assert await hub.catalog.get_node(steps.append) == "24.10.0"
+        assert await hub.catalog.get_node(steps.append) == downloads.version
         await reaches(hub, "mine", Status.CONNECTED)
         await hub.catalog.get_node(steps.append)
     assert downloads.asked.count(downloads.archive) == 1
-    assert any(step.startswith("Downloading Node.js 24.10.0") for step in steps)
+    assert any(step.startswith(f"Downloading Node.js {downloads.version}") for step in steps)
     async with hosting(home) as hub:
         await reaches(hub, "mine", Status.CONNECTED)
 
@@ -51,10 +47,14 @@ async def test_it_replaces_an_old_node_for_a_hand_written_entry_and_after_a_rest
     ("spoil", "said"),
     [
         (lambda site: site.files.update({site.archive: b"cut off"}), "checksum"),
-        (lambda site: site.files.pop("/v24.10.0/SHASUMS256.txt"), "cannot use"),
+        (lambda site: site.files.pop(site.sums), "cannot use"),
         (lambda site: site.files.update({"/index.json": b"<html>"}), "cannot use"),
         (lambda site: site.release(node="not a program"), "does not run"),
-        (lambda site: site.release(extra={"../../../outside": ""}), "could not be unpacked"),
+        pytest.param(
+            lambda site: site.release(extra={"../../../outside": ""}),
+            "could not be unpacked",
+            marks=pytest.mark.skipif(WINDOWS, reason="Node.js for Windows is no tar archive"),
+        ),
     ],
 )
 async def test_a_bad_download_is_refused_and_leaves_nothing(downloads, home, spoil, said):

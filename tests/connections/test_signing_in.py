@@ -257,19 +257,17 @@ async def test_a_locked_keyring_is_named_and_costs_no_sign_in(home, keyring):
             assert (waiting.remedy, waiting.signed_in) == ("unlock_keyring", True)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a script")
 def test_login_opens_the_browser_and_the_running_host_connects(home, tmp_path):
-    browser = tmp_path / "browser"
-    browser.write_text(
-        f"#!{sys.executable}\nimport sys, urllib.request as u; u.urlopen(sys.argv[1])"
+    (script := tmp_path / "browser.py").write_text(
+        "import sys, urllib.request as u; u.urlopen(sys.argv[1])"
     )
-    browser.chmod(0o700)
+    browser = f"'{sys.executable}' '{script}' %s"
     with home.env_file.open("a") as env_file:  # values from here are blanked in what is printed
         env_file.write("CLIENT=a-known-client\n")
     with Protected(clients={"a-known-client": None}) as site:
         write_settings(home, {"s": {"url": site.url, "oauth": {"client_id": "${CLIENT}"}}})
         with serving():
-            moorings("login", "s", env=os.environ | {"BROWSER": str(browser), "no_proxy": "*"})
+            moorings("login", "s", env=os.environ | {"BROWSER": browser, "no_proxy": "*"})
             wait_for_status("s", "connected")
 
 

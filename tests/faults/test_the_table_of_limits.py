@@ -10,6 +10,7 @@ CONSTANTS = {
     "Nesting of JSON or TOML": "base.json_limits:MAX_DEPTH",
     "Values in a message": "base.json_limits:MAX_VALUES",
     "Tools, prompts or resources of a server": "connections.limits:MAX_LISTED_ITEMS",
+    "Servers in one of a project's own files": "apps.entries.scan:_MOST_IN_A_PROJECT_FILE",
     "Pages of a list": "connections.limits:MAX_PAGES",
     "A list, over all its pages": "connections.limits:MAX_LISTED_BYTES",
     "Rounds of questions in a call": "connections.limits:MAX_INPUT_ROUNDS",

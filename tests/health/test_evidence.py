@@ -195,8 +195,8 @@ async def test_a_stopped_process_is_seen_restarted_and_shown_as_a_crash(home, as
     if asked == "nothing":
         keys["keepalive_interval"] = 5
     async with hosting(home, {"s": scripted(**keys)}, ping_reply=0.2) as hub:
-        pid = (await process_of(hub, "s"))["pid"]
-        psutil.Process(pid).suspend()
+        psutil.Process((await process_of(hub, "s"))["pid"]).suspend()
+        pid = hub.connectors.pool.get("s").pid  # on Windows, that of Python's launcher
         if asked == "a call":
             await call(hub, "echo", {"text": "hi"}, times=1)
         elif asked == "a list":

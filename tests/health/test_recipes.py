@@ -1,6 +1,5 @@
 """A server is known by its own name, its tools and the check tool's schema together."""
 
-import sys
 from dataclasses import replace
 
 import pytest
@@ -15,6 +14,7 @@ from moorings.sources.catalog.drafting import draft_for
 from moorings.sources.catalog.library import load_catalog
 from tests.support.changing import Changing, tool
 from tests.support.core import hosting, reaches
+from tests.support.systems import write_script
 
 
 def taking(name, *required):
@@ -138,19 +138,18 @@ def test_redis_gets_its_address_as_arguments_and_old_entries_are_repaired(secure
     assert list(repaired.endpoint.args) == new["args"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script")
 @pytest.mark.parametrize(
     ("program", "words", "mended_by"),
     [
         (
             "uvx",
             "AttributeError: 'Server' object has no attribute 'list_resources'",
-            '"$2" = "mcp<2"',
+            "'mcp<2' in sys.argv",
         ),
         (
             "npx",
             "Error: self-signed certificate in certificate chain",
-            '"$NODE_EXTRA_CA_CERTS$NODE_USE_SYSTEM_CA"',
+            "os.getenv('NODE_EXTRA_CA_CERTS') or os.getenv('NODE_USE_SYSTEM_CA')",
         ),
     ],
 )
@@ -158,10 +157,9 @@ async def test_a_launchers_known_fault_is_repaired(
     home, tmp_path, monkeypatch, program, words, mended_by
 ):
     monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
-    inner, launcher = Changing(tmp_path, tool("a")).entry(), tmp_path / program
-    start = " ".join([inner["command"], *inner["args"]])
-    launcher.write_text(f'#!/bin/sh\n[ {mended_by} ] && exec {start}\necho "{words}" >&2\nexit 1\n')
-    launcher.chmod(0o700)
+    inner = Changing(tmp_path, tool("a")).entry()
+    start = f"__import__('subprocess').call({[inner['command'], *inner['args']]})"
+    launcher = write_script(tmp_path / program, f"sys.exit({start} if {mended_by} else {words!r})")
     async with hosting(home, {"s": {"command": str(launcher), "args": ["server"]}}) as hub:
         assert (await reaches(hub, "s", "failing")).remedy == "repair"
         assert (await hub.health.repair("s")).status == "connected"

@@ -12,6 +12,7 @@ import uv
 
 from moorings.sources.catalog.library import load_catalog
 from tests.support.commands import RawApp, host_pid
+from tests.support.systems import needs_git
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -59,6 +60,7 @@ def test_a_wheel(tmp_path):
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a clone")
+@needs_git
 def test_a_git_url(tmp_path):
     """This installs the last commit, so it notices a file that was never added."""
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()

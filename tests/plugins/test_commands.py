@@ -1,11 +1,9 @@
 import os
 import subprocess
-import sys
-
-import pytest
 
 from tests.plugins.samples import agent_plugin, bundle_folder, claude_plugin, skill, stdio, stored
 from tests.support.commands import MOORINGS, moorings, moorings_json, serving
+from tests.support.systems import needs_terminal
 
 
 def test_with_no_host_a_plugin_is_installed_and_waits(home, folder, journal):
@@ -37,7 +35,7 @@ def test_the_five_commands_in_a_running_host(home, folder):
     assert stored(home) == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@needs_terminal
 def test_a_terminal_is_asked_and_for_what_is_missing_too(folder):
     claude_plugin(folder, {"notes": {"command": "./run", "args": ["${TEAM}"]}})
     keyboard, terminal = os.openpty()

@@ -3,14 +3,16 @@ from pathlib import Path
 
 import pytest
 
-collect_ignore = (
-    [] if sys.platform == "linux" else ["test_canaries.py", "test_confining.py", "test_hosts.py"]
-)
+# The canaries are Linux's system calls, and Windows has no sandbox.
+collect_ignore = {
+    "darwin": ["test_canaries.py"],
+    "win32": ["test_canaries.py", "test_confining.py", "test_hosts.py"],
+}.get(sys.platform, [])
 
 
-@pytest.fixture(params=["bubblewrap", "landlock"])
+@pytest.fixture(params=["seatbelt"] if sys.platform == "darwin" else ["bubblewrap", "landlock"])
 def mechanism(request, monkeypatch):
-    monkeypatch.setenv("MOORINGS_SANDBOX", request.param)
+    monkeypatch.setenv("MOORINGS_SANDBOX", "" if request.param == "seatbelt" else request.param)
     return request.param
 
 

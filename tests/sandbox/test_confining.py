@@ -14,6 +14,7 @@ import yaml
 from moorings.base.errors import UsageError
 from moorings.base.home import Home
 from moorings.base.status import Cause, FaultError, Remedy
+from moorings.sandbox.systems import find_mechanism
 from moorings.settings.model import SandboxRules
 from moorings.settings.undo import recording
 from tests.plugins.samples import claude_plugin, connect, install
@@ -21,7 +22,9 @@ from tests.support.commands import MOORINGS, host_pid, moorings, moorings_json
 from tests.support.core import hosting, reaches
 from tests.support.sandbox import CANARY, confined, greeter, use
 from tests.support.servers import SERVERS, is_running, wait_until, write_settings
+from tests.support.systems import linux_only
 
+USUAL = "seatbelt" if sys.platform == "darwin" else "bubblewrap"
 READS_A_NOTE = {"tool": "read", "arguments": {"path": "~/Notes/note"}, "expect": "milk"}
 
 
@@ -93,6 +96,7 @@ async def test_a_link_that_the_server_leaves_widens_nothing_at_its_next_start(
     assert os.listdir(secrets) == ["key"]
 
 
+@linux_only
 async def test_granting_the_whole_home_still_keeps_moorings_and_an_agent_out(notes, monkeypatch):
     (home := Home(Path.home() / ".local/share/moorings")).create()
     monkeypatch.setenv("SSH_AUTH_SOCK", agent := str(Path.home() / "agent"))
@@ -120,7 +124,7 @@ async def test_turning_it_on_needs_a_pass_and_can_be_undone(home, notes):
         assert "sandbox" not in saved(home)["box"]
         with recording() as undo:
             report = await hub.sandbox.turn_on("box", SandboxRules(read=("~/Notes",)))
-        assert (report.enforced, report.by, report.read) == (True, "bubblewrap", ("~/Notes",))
+        assert (report.enforced, report.by, report.read) == (True, USUAL, ("~/Notes",))
         assert "sandboxed" in (await reaches(hub, "box", "healthy")).origin
         await hub.settings.undo(undo)
         assert not (await hub.sandbox.show("box")).enforced
@@ -175,6 +179,7 @@ async def test_with_no_mechanism_it_waits_for_the_user_and_never_starts(home, mo
 
 
 @pytest.mark.slow
+@linux_only
 def test_no_process_outlives_a_host_that_is_killed(home, mechanism):
     write_settings(home, {"box": confined({})})
     mark = f"{home.path}-daemon"
@@ -197,11 +202,11 @@ def test_the_commands(home, notes):
     write_settings(home, {"box": confined(None, health=READS_A_NOTE)})
     grants = ("--read", "Notes", "--host", "https://API.example.test/v1")
     said = moorings("sandbox", "on", "box", *grants, cwd=Path.home()).stdout
-    assert "by bubblewrap" in said
+    assert f"by {find_mechanism().title}" in said
     shown = moorings_json("sandbox", "show", "box")
     assert {key: shown[key] for key in ("enforced", "by", "read", "write", "hosts")} == {
         "enforced": True,
-        "by": "bubblewrap",
+        "by": USUAL,
         "read": [str(notes)],
         "write": [],
         "hosts": ["api.example.test"],

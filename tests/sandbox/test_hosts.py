@@ -14,6 +14,7 @@ from moorings.history.model import EventFilter, EventKind
 from tests.support.core import hosting, reaches
 from tests.support.sandbox import CANARY, confined, greeter, use
 from tests.support.servers import eventually
+from tests.support.systems import linux_only
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +46,7 @@ async def test_a_host_and_port_carries_the_web_and_plain_tcp(home, mechanism, si
         assert site.heard[-1] == b"hello"
 
 
+@linux_only
 async def test_under_bubblewrap_a_name_works_with_no_proxy_but_not_into_this_computer(home, site):
     name, address = f"db.example.test:{site.port}", ["db.example.test", site.port]
     async with hosting(home, {"box": confined({"hosts": [name]})}) as hub:
@@ -132,6 +134,7 @@ async def test_a_failed_call_says_why_but_the_callers_own_address_degrades_nothi
         assert hub.connectors.get("box").fault.host == "api.example.test"
 
 
+@linux_only
 async def test_under_landlock_a_client_that_ignores_the_proxy_is_told_so(home, site, monkeypatch):
     monkeypatch.setenv("MOORINGS_SANDBOX", "landlock")
     check = {"tool": "get", "arguments": {"url": f"http://{site.place}/", "proxy": False}}

@@ -140,7 +140,7 @@ class Server:
         return reply["result"]
 
     def run(self):
-        for message in map(json.loads, sys.stdin):
+        for message in map(json.loads, sys.stdin.buffer):
             if "method" not in message:
                 self._replies[message["id"]].put(message)
             elif "id" in message:

@@ -52,7 +52,7 @@ def answer(method, params):
     return None
 
 
-for line in sys.stdin:
+for line in sys.stdin.buffer:
     request = json.loads(line)
     if "id" not in request:
         continue

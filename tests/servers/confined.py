@@ -123,7 +123,7 @@ def answer(method, params):
 if __name__ == "__main__":
     if "--needs" in sys.argv:
         get(sys.argv[sys.argv.index("--needs") + 1])
-    for message in map(json.loads, sys.stdin):
+    for message in map(json.loads, sys.stdin.buffer):
         if "id" in message:
             result = answer(message["method"], message.get("params", {}))
             unknown = {"error": {"code": -32601, "message": "Method not found"}}

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +19,7 @@ from tests.support.database import sql
 from tests.support.files import text_in
 from tests.support.other_apps import install_app
 from tests.support.servers import scripted, write_settings
+from tests.support.systems import needs_terminal
 
 TOKEN = "good-4f9a1c77e2b04d15"
 
@@ -141,7 +141,7 @@ async def test_an_import_writes_nothing_once_its_source_has_changed(home, later)
         assert hub.connectors.in_force.servers == {}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@needs_terminal
 def test_the_command_asks_again_when_the_source_has_changed(home):
     def read_question():
         said = b""

@@ -2,7 +2,6 @@ import hashlib
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +30,7 @@ from tests.plugins.samples import (
 from tests.support.commands import MOORINGS, moorings, moorings_json
 from tests.support.core import process_of
 from tests.support.servers import scripted, write_settings
+from tests.support.systems import needs_terminal
 from tests.support.web import Site
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -389,7 +389,7 @@ async def test_a_fetched_plugin_stays_only_if_it_is_imported_or_confirmed(home, 
     assert stored(home) == ["had", "meanwhile", "taken"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@needs_terminal
 @pytest.mark.parametrize(("typed", "added"), [(b"y\nn\n", True), (b"y\n\x04", False)])
 def test_a_plugin_that_is_declined_at_a_terminal_goes_again(home, tmp_path, typed, added):
     keyboard, terminal = os.openpty()

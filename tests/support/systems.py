@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -26,6 +27,9 @@ needs_modes = pytest.mark.skipif(WINDOWS, reason="Windows has no file modes")
 needs_links = pytest.mark.skipif(WINDOWS, reason="few Windows users can make links")
 needs_signals = pytest.mark.skipif(WINDOWS, reason="Windows has no signals or process groups")
 needs_sh = pytest.mark.skipif(WINDOWS, reason="Windows has no POSIX shell")
+needs_terminal = pytest.mark.skipif(WINDOWS, reason="Windows has no pseudo-terminals of this kind")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux’s own sandboxes")
 needs_dbus = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a session bus")
 needs_disposable_account = pytest.mark.skipif(
     not DISPOSABLE_ACCOUNT, reason="would change this account: see MOORINGS_DISPOSABLE_ACCOUNT"
@@ -49,6 +53,13 @@ def write_program(path, *argv, **variables):
         path.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         path.chmod(0o755)
     return path
+
+
+def write_script(path, source):
+    """A program made of Python, with `os` and `sys` imported."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (script := path.with_name(f"{path.name}-script.py")).write_text(f"import os, sys\n{source}\n")
+    return write_program(path, sys.executable, "-S", script)
 
 
 def starter_of(pid):

@@ -3,7 +3,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ from moorings.state.database import Database
 from tests.plugins.samples import claude_plugin
 from tests.support.commands import MOORINGS, RawApp, ask_host, moorings, moorings_json, serving
 from tests.support.servers import Journal, scripted, text_of, wait_until, write_settings
+from tests.support.systems import needs_terminal
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_with_no_host_and_no_terminal_a_call_says_how_to_approve(journal):
     assert journal.calls() == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@needs_terminal
 @pytest.mark.parametrize(("typed", "calls"), [(b"yes\n", ["write_note"]), (b"\n", [])])
 def test_with_no_host_the_terminal_is_asked(journal, typed, calls):
     keyboard, terminal = os.openpty()

@@ -1,12 +1,11 @@
 """The Registry, the user's folders, updates and Node.js, by clicks."""
 
-import sys
-
-import pytest
+import os
 
 from moorings.installs.folder import Install
 from tests.catalog.sites import McpRegistry, NodeDownloads, Npm, pin_tiny, write_entry
 from tests.support.servers import SCRIPTED, listening
+from tests.support.systems import write_script
 
 
 def keys(app):
@@ -74,11 +73,9 @@ def test_an_update_is_offered_on_the_row(launch, home, monkeypatch, tmp_path):
         assert app.servers["tiny"]["catalog"] == "tiny@2.0.0"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="its node is a shell script")
 def test_one_click_gets_node_and_it_can_be_cancelled(launch, home, monkeypatch, tmp_path):
-    (tmp_path / "npx").write_text("#!/bin/sh\necho ERR_UNKNOWN_BUILTIN_MODULE >&2\nexit 1\n")
-    (tmp_path / "npx").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    write_script(tmp_path / "npx", "sys.exit('ERR_UNKNOWN_BUILTIN_MODULE')")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     with NodeDownloads().serving() as downloads:
         monkeypatch.setenv("MOORINGS_NODE_MIRROR", downloads.url)
         app = launch(mine={"command": "npx", "args": ["anything"]})

@@ -1,8 +1,7 @@
 """The window follows the commands' rules. tests/setup holds those for adding a server."""
 
 import json
-import shutil
-import sys
+import os
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from tests.catalog.sites import NodeDownloads, Npm, pin_tiny, write_entry
 from tests.support.commands import moorings
 from tests.support.other_apps import install_app, servers_in
 from tests.support.servers import scripted
+from tests.support.systems import write_script
 
 TOKEN = "good-4f9a1c77e2b04d15"
 
@@ -75,15 +75,13 @@ def test_a_failed_install_is_taken_out_and_its_form_comes_back(keyring, launch, 
     assert TOKEN not in app.text()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="its node is a shell script")
 def test_the_form_of_a_failed_install_gets_node_and_goes_on(launch, home, monkeypatch, tmp_path):
     with Npm(monkeypatch, tmp_path / "npm").serving() as npm, NodeDownloads().serving() as nodes:
         npm.publish("1.0.0")
         pin_tiny(home, "1.0.0")
-        nodes.release(f'#!/bin/sh\nexec "{shutil.which("node")}" "$@"\n')
-        (tmp_path / "node").write_text("#!/bin/sh\necho v10.0.0\n")
-        (tmp_path / "node").chmod(0o755)
-        monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+        nodes.release_the_real_one()
+        write_script(tmp_path / "node", "print('v10.0.0')")
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
         monkeypatch.setenv("MOORINGS_NODE_MIRROR", nodes.url)
         app = launch()
         connect(app, "tiny")
