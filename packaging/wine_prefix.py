@@ -128,6 +128,8 @@ def _install_programs() -> None:
             conda(DRIVE / name, package, "--platform", "win-64")
     for script in (DRIVE / "node").glob("np?.cmd"):  # Wine's cmd would echo their first comment
         script.write_bytes(re.sub(rb"^::.*\n", b"", script.read_bytes()))
+    for font in DEBIAN.glob("usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf"):
+        shutil.copy(font, DRIVE / "windows/Fonts")
     _must(r"C:\python\python.exe", "-m", "venv", "--without-pip", r"C:\venv")
     packages = DRIVE / "venv/Lib/site-packages"
     run(

@@ -39,6 +39,7 @@ if sys.platform == "win32":
         "APPDATA": "user/AppData/Roaming",
         "LOCALAPPDATA": "user/AppData/Local",
     }
+    os.environ.setdefault("QT_QPA_FONTDIR", rf"{os.environ['WINDIR']}\Fonts")  # or none, offscreen
     # So that a test writes the same bytes everywhere. One that is about line ends spells them out.
     Path.write_text = functools.partialmethod(Path.write_text, newline="")
 

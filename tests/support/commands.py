@@ -11,6 +11,7 @@ from moorings.base.home import Home
 from moorings.ipc.client import connect_to_host
 from moorings.ipc.commands import Invocation
 from tests.support.servers import PATIENCE, is_running, wait_until
+from tests.support.systems import WINDOWS
 
 MOORINGS = [sys.executable, "-m", "moorings"]
 STATELESS = {
@@ -110,6 +111,12 @@ class RawApp:
         return self
 
     def __exit__(self, *_):
+        if WINDOWS and str(self.process.args[0]).endswith(
+            ".cmd"
+        ):  # cmd.exe leaves its child running
+            subprocess.run(
+                ["taskkill", "/T", "/F", "/PID", str(self.process.pid)], capture_output=True
+            )
         self.process.kill()
         self._reading.join()
         self.process.communicate()

@@ -52,7 +52,7 @@ class SettingsStore:
         self.error: Problem | None = None  # while it is set, `current` is the last good settings
         self.stamp: list[int] = []  # of the file as it was last read
         self.after_change: Callable[[], Awaitable[None]] | None = None  # puts changes into force
-        self._batching: set[object] = set()  # the tasks that are inside `changing`
+        self._batching: dict[object, bool] = {}  # whether each task inside `changing` has written
         self._home = home
         self._unkept: list[Saved] = []
         self._noted: str | None = None  # the last text that parsed
@@ -69,12 +69,12 @@ class SettingsStore:
         if task in self._batching:
             yield
             return
-        self._batching.add(task)
+        self._batching[task] = False
         try:
             yield
         finally:
-            self._batching.remove(task)
-            if self._unkept:
+            # A mere reload must not cut another task's change into two versions.
+            if (self._batching.pop(task) or not self._batching) and self._unkept:
                 await asyncio.to_thread(self._keep_in_turn)
             if self.after_change:
                 await self.after_change()
@@ -293,6 +293,7 @@ class SettingsStore:
                     raise MooringsError(f"Fix config.yaml first. {self.error}") from None
 
         async with self.changing():  # even a refused edit has read the file afresh
+            self._batching[asyncio.current_task()] = True
             after = await asyncio.to_thread(rewrite)
             note_edit(before, after, self._take_back)
 

@@ -49,10 +49,14 @@ def portable(value: Any, home: Home, user: str = "~") -> Any:
 
     def change(text: str) -> str:
         new = pattern.sub(lambda found: spellings[found[0]], text)
-        is_path = new != text and _PATH.fullmatch(new.replace("${mooringsHome}", "~"))
+        is_path = new != text and _PATH.fullmatch(_as_plain_path(new))
         return new.replace(os.sep, "/") if is_path else new
 
     return _with_keys(value, change)
+
+
+def _as_plain_path(text: str) -> str:
+    return re.sub(r"^[\w+]+:///", "", text).replace("${mooringsHome}", "~")
 
 
 def paths_in(value: Any) -> dict[str, str]:
