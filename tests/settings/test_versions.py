@@ -70,7 +70,8 @@ async def test_every_good_version_is_kept_whoever_wrote_it_and_activity_says_so(
         async with hub.connectors.settings.changing():
             for name in "ab":
                 await hub.connectors.set_option(name, "timeout", 5)
-                await asyncio.create_task(hub.settings.reload())  # as the file's watcher may
+                # The keyring may answer at any moment.
+                await asyncio.create_task(hub.connectors.settings.fill_fallback({}))
         await by_hand(hub, "oops: [")
         await by_hand(hub, FILE + "# more\n")
         await hub.settings.reload()

@@ -73,7 +73,7 @@ class SettingsStore:
         try:
             yield
         finally:
-            # A mere reload must not cut another task's change into two versions.
+            # A block that wrote nothing must not cut another task's change into two versions.
             if (self._batching.pop(task) or not self._batching) and self._unkept:
                 await asyncio.to_thread(self._keep_in_turn)
             if self.after_change:
