@@ -27,6 +27,7 @@ SELECTION = (
     *("tests/settings/test_editing.py", "tests/settings/test_watcher.py"),
     "tests/apps/test_connecting.py",
     *("tests/apps/test_login.py", "tests/apps/test_takeover.py", "tests/apps/test_with_the_hub.py"),
+    *("tests/catalog/test_installing.py", "tests/catalog/test_own_node.py"),
     *("tests/ui/test_closing.py", "tests/ui/test_application.py", "tests/ui/test_settings_page.py"),
 )
 RELEASE = "0d4e296"  # the last release, whose installer is upgraded

@@ -20,18 +20,26 @@ def send(**message):
         print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 
+def read_tools():
+    while True:
+        try:
+            return tools.read_text()
+        except PermissionError:  # Windows, while a test replaces the file
+            time.sleep(0.01)
+
+
 def announce_changes(seen):
     while True:
         time.sleep(0.03)
-        if (now := tools.read_text()) != seen:
+        if (now := read_tools()) != seen:
             seen = now
             send(method="notifications/tools/list_changed")
 
 
 def answer(method, params):
-    listed = json.loads(tools.read_text())
+    listed = json.loads(read_tools())
     if method == "initialize":
-        threading.Thread(target=announce_changes, args=[tools.read_text()], daemon=True).start()
+        threading.Thread(target=announce_changes, args=[read_tools()], daemon=True).start()
         return {
             "protocolVersion": params["protocolVersion"],
             "capabilities": {"tools": {"listChanged": True}},

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 from qasync import QEventLoop
 
+from moorings.base.files import when_not_in_use
 from moorings.host.host import Host
 from moorings.host.lock import claim
 from moorings.hub.thread import CoreThread
@@ -114,11 +115,13 @@ class Driver:
     def servers(self):
         """What config.yaml says now."""
         file = self.home.config_file
-        return (yaml.safe_load(file.read_text()) if file.exists() else {}).get("mcp_servers") or {}
+        return (yaml.safe_load(when_not_in_use(file.read_text)) if file.exists() else {}).get(
+            "mcp_servers"
+        ) or {}
 
     def wait(self, condition, ms=PATIENCE_MS):
         try:
-            self.qtbot.waitUntil(lambda: bool(condition()), timeout=ms)
+            self.qtbot.waitUntil(lambda: bool(when_not_in_use(condition)), timeout=ms)
         except self.qtbot.TimeoutError:
             pytest.fail(f"Gave up waiting. The window says:\n{self.text()}")
 
