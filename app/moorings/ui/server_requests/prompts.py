@@ -1,33 +1,29 @@
 """Show each question that a server has for the user, one at a time."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from moorings.apps.known import app_title
-from moorings.base.errors import MooringsError, NotFoundError, UsageError
+from moorings.base.errors import UsageError
 from moorings.base.visible_text import visible, visible_line, visible_name
 from moorings.server_requests.model import PromptKind, UserPrompt
 from moorings.ui.context import Context
+from moorings.ui.dialogs.waiting import QUIET_MS, QuestionDialog, QuestionQueue
 from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import Button, open_link
 from moorings.ui.widgets.cards import Quote
 from moorings.ui.widgets.code import CodeBlock
-from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.excerpt import Excerpt
 from moorings.ui.widgets.fields import labelled
 from moorings.ui.widgets.labels import Paragraph, announce
 from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.widgets.schema_form import SchemaForm
 
-if TYPE_CHECKING:
-    from moorings.ui.hub_client import Command
-
-_QUIET_MS = 800  # a click or a key that was meant for something else must not confirm
 _WORDS = {
     PromptKind.FORM: ("{} has a question", "Send", "Decline"),
     PromptKind.PAGE: ("{} asks you to open a page", "Open page", "Decline"),
@@ -35,9 +31,7 @@ _WORDS = {
 }
 
 
-class PromptDialog(Dialog):
-    enter_confirms = False  # it confirms only in a form's field
-
+class PromptDialog(QuestionDialog):
     def __init__(self, context: Context, prompt: UserPrompt) -> None:
         connector = context.client.snapshot.connector(prompt.server)
         server = connector.title if connector else prompt.server
@@ -47,18 +41,17 @@ class PromptDialog(Dialog):
             context.window, self.heading, _about(prompt, server), yes, mark=Mark(server), width=540
         )
         self.prompt = prompt
-        self.is_answering = False
         self._client = context.client
         self._form = SchemaForm(prompt.schema)
         self._form.submitted.connect(self.confirm.click)
         self.cancel.set_label("Not now")
         self.cancel.look = Look.QUIET
-        decline = Button(no, lambda: self._answer(lambda hub: hub.prompts.decline(prompt.id)))
+        decline = Button(no, lambda: self.answer(lambda hub: hub.prompts.decline(prompt.id)))
         self.footer.insertWidget(self.footer.count() - 1, decline)
         for part in self._parts_of(prompt):
             self.body.addWidget(part)
         self.confirm.setEnabled(False)
-        QTimer.singleShot(_QUIET_MS, self, lambda: self.confirm.setEnabled(True))
+        QTimer.singleShot(QUIET_MS, self, lambda: self.confirm.setEnabled(True))
         self.present(self._form.first_field or self)
         announce(self, f"{self.heading} {visible(prompt.message)}")
 
@@ -69,11 +62,11 @@ class PromptDialog(Dialog):
             return  # the form has marked the field
         if prompt.purpose is PromptKind.PAGE:
             open_link(prompt.url)
-        self._answer(lambda hub: hub.prompts.accept(prompt.id, values))
+        self.answer(lambda hub: hub.prompts.accept(prompt.id, values))
 
     def reject(self) -> None:
         prompt = self.prompt
-        self._answer(lambda hub: hub.prompts.dismiss(prompt.id))
+        self.answer(lambda hub: hub.prompts.dismiss(prompt.id))
 
     def _parts_of(self, prompt: UserPrompt) -> list[QWidget]:
         message = visible(prompt.message)
@@ -98,39 +91,15 @@ class PromptDialog(Dialog):
             warning.say(Tone.WARNING, "Check this address.", advice)
         return parts
 
-    def _answer(self, command: "Command[None]") -> None:
-        if not self.is_answering:
-            self.is_answering = True
-            self._client.start(self._send(command))
 
-    async def _send(self, command: "Command[None]") -> None:
-        try:
-            await self._client.do(command)
-        except NotFoundError as error:
-            self._client.failed.emit(str(error))
-        except MooringsError as error:
-            self.fail(error)
-        self.is_answering = False
-        self._client.changed.emit()
+class Prompter(QuestionQueue[UserPrompt]):
+    def waiting(self) -> Sequence[UserPrompt]:
+        return self.context.client.snapshot.prompts
 
-
-class Prompter(QObject):
-    """Keeps a dialog open for the oldest question, for exactly as long as that waits."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context.window)
-        self._context = context
-        self._dialog: PromptDialog | None = None
-        context.client.changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        waiting, dialog = self._context.client.snapshot.prompts, self._dialog
-        if dialog and not dialog.is_answering and dialog.prompt not in waiting:
-            dialog.accept()
-            self._dialog = None
-        if waiting and self._dialog is None:
-            self._dialog = PromptDialog(self._context, waiting[0])
-            self._context.call_for_attention(self._dialog.heading, "It is waiting in Moorings.")
+    def ask(self, question: UserPrompt) -> QuestionDialog:
+        dialog = PromptDialog(self.context, question)
+        self.context.call_for_attention(dialog.heading, "It is waiting in Moorings.")
+        return dialog
 
 
 def _about(prompt: UserPrompt, server: str) -> str:

@@ -1,20 +1,20 @@
 """Ask about each call that waits for the user, one at a time."""
 
 import time
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from moorings.apps.known import app_title
-from moorings.base.errors import MooringsError, NotFoundError
 from moorings.base.visible_text import shortened, visible, visible_json, visible_name
 from moorings.tools.trust.approvals import ApprovalRequest, Decision
 from moorings.ui.context import Context
+from moorings.ui.dialogs.waiting import QUIET_MS, QuestionDialog, QuestionQueue
 from moorings.ui.theme.fonts import Type
 from moorings.ui.widgets.buttons import ENTER_KEYS, Button
 from moorings.ui.widgets.cards import Card
-from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.excerpt import Excerpt
 from moorings.ui.widgets.fields import TextBox, labelled
 from moorings.ui.widgets.labels import ElidedLabel, Paragraph, announce
@@ -23,17 +23,14 @@ from moorings.ui.widgets.marks import Pill
 from moorings.ui.widgets.painting import Badge
 from moorings.ui.wording import EFFECTS
 
-_QUIET_MS = 800  # how long after it appears, or after a stray key, nothing can be allowed
 _MOST_LINES = 9
 _COLUMNS = 60
 _LONGEST_VALUE = 20_000  # Qt lays out a long line all at once
 _PRESSING = (Qt.Key.Key_Space, *ENTER_KEYS)
 
 
-class ApprovalDialog(Dialog):
-    """It can appear while the user is typing or clicking elsewhere, so it has no default button."""
-
-    enter_confirms = False
+class ApprovalDialog(QuestionDialog):
+    too_late = "That call was no longer waiting, so your answer did nothing."
 
     def __init__(self, context: Context, approval: ApprovalRequest) -> None:
         connector = context.client.snapshot.connector(approval.server)
@@ -46,7 +43,6 @@ class ApprovalDialog(Dialog):
             about = f"You chose to be asked before every call to “{server}”."
         super().__init__(context.window, f"Allow this call from {app}?", about, "Allow once")
         self.approval = approval
-        self.is_answering = False
         self._client = context.client
         self._behind = 0
         shown = shortened(approval.arguments, _LONGEST_VALUE)
@@ -77,7 +73,7 @@ class ApprovalDialog(Dialog):
             scope = f"“Always allow” covers only this tool, called from {app}, with any arguments."
             self.body.addWidget(Paragraph(scope, Type.SMALL, "muted"))
 
-        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._quiet.timeout.connect(lambda: self._arm(True))
         clock = QTimer(self, interval=1000)
         clock.timeout.connect(self._show_time)
@@ -125,39 +121,16 @@ class ApprovalDialog(Dialog):
         self._left.setText(f"Refused in {minutes}:{seconds:02}{behind}")
 
     def _answer(self, decision: Decision) -> None:
-        if not self.is_answering:
-            self.is_answering = True
-            self._client.start(self._send(decision))
-
-    async def _send(self, decision: Decision) -> None:
         id = self.approval.id
-        try:
-            await self._client.do(lambda hub: hub.approvals.answer(id, decision))
-        except NotFoundError:
-            self._client.failed.emit("That call was no longer waiting, so your answer did nothing.")
-        except MooringsError as error:
-            self.fail(error)
-        self.is_answering = False
-        self._client.changed.emit()
+        self.answer(lambda hub: hub.approvals.answer(id, decision))
 
 
-class Approver(QObject):
-    """Keeps a dialog open for the oldest request, for exactly as long as that waits."""
+class Approver(QuestionQueue[ApprovalRequest]):
+    def waiting(self) -> Sequence[ApprovalRequest]:
+        return self.context.client.snapshot.approvals
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context.window)
-        self._context = context
-        self._dialog: ApprovalDialog | None = None
-        context.client.changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        waiting, dialog = self._context.client.snapshot.approvals, self._dialog
-        if dialog and not dialog.is_answering and dialog.approval not in waiting:
-            dialog.accept()
-            self._dialog = None
-        if waiting and self._dialog is None:
-            self._dialog = ApprovalDialog(self._context, waiting[0])
-            app, tool = app_title(waiting[0].app), waiting[0].tool
-            self._context.call_for_attention("A call waits for you", visible_name(f"{app}: {tool}"))
-        if self._dialog:
-            self._dialog.count_behind(max(0, len(waiting) - 1))
+    def ask(self, question: ApprovalRequest) -> QuestionDialog:
+        dialog = ApprovalDialog(self.context, question)
+        call = visible_name(f"{app_title(question.app)}: {question.tool}")
+        self.context.call_for_attention("A call waits for you", call)
+        return dialog
