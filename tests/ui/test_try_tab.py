@@ -149,6 +149,10 @@ def test_it_obeys_switches_and_trust_as_an_app_does(trying):
     app.click("Switch it on")
     app.click("Run")
     app.sees("Allow this call from Try?")
+    app.confirm("Deny")
+    assert result(app) == "You denied it."
+    assert {"Denied", "Failed", "JSON"} & set(app.text().splitlines()) == {"Denied"}
+    app.click("Run")
     app.confirm("Allow once")
     assert result(app) == "done"
     app.click("Use as health check")

@@ -83,20 +83,24 @@ class ManualCalls:
             on_progress=lambda report: on_progress(self.redactor.json(report)),
             on_waiting=on_waiting,
         )
-        ms = 0.0
+        ms, refusal = 0.0, None
 
-        def note_time(record: CallRecord) -> None:  # it leaves out the wait for an approval
-            nonlocal ms
-            ms = record.ms if record.call is call else ms
+        def note(record: CallRecord) -> None:  # its time leaves out the wait for an approval
+            nonlocal ms, refusal
+            if record.call is call:
+                ms, refusal = record.ms, record.outcome.refused
 
-        unsubscribe = self.events.subscribe(CallRecord, note_time)
+        unsubscribe = self.events.subscribe(CallRecord, note)
         try:
             result = await self.router.call(call)
         except ServerError as error:
             result = error_result(str(error)) | {"error": error.error}
         finally:
             unsubscribe()
-        return await asyncio.to_thread(read_answer, manual.kind, result, ms, self.redactor)
+        answer = await asyncio.to_thread(read_answer, manual.kind, result, ms, self.redactor)
+        if refusal:  # the result has only the words that are meant for a model
+            return replace(answer, text=refusal.for_user, json="", denied=refusal.by_user)
+        return answer
 
     async def as_health_call(self, manual: ManualCall, arguments: JsonObject) -> HealthCall:
         """The call as config.yaml may hold it: any secret in it has moved to the keyring."""

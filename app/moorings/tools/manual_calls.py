@@ -46,6 +46,7 @@ class ManualResult:
     json: str
     images: tuple[bytes, ...]
     ms: float
+    denied: bool = False  # by the user, who was asked
 
 
 def read_answer(

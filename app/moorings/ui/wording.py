@@ -82,6 +82,7 @@ _MARKED = {
 }
 EFFECT_GROUPS = tuple(each.text for each in (*_MARKED.values(), NOT_MARKED))
 EFFECT_FILTERS = (("", "Any effect"), *((each, each) for each in EFFECT_GROUPS))
+DENIED = Badge("Denied", Tone.NEUTRAL, "mdi6.hand-back-left")
 CHANGED = Badge("Changed: review", Tone.WARNING)
 NEW = Badge("New: review", Tone.WARNING)
 

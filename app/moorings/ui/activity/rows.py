@@ -17,14 +17,14 @@ from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import RIGHT, Badge, paint_text, placed
 from moorings.ui.widgets.row_view import RowDelegate, RowState
-from moorings.ui.wording import STATUSES, latency
+from moorings.ui.wording import DENIED, STATUSES, latency
 
 _ENDINGS = {
     EventOutcome.OK: Badge("Answered", Tone.GOOD, "mdi6.check-bold"),
     EventOutcome.ERROR: Badge("Error", Tone.BAD, "mdi6.close-thick"),
     EventOutcome.NO_ANSWER: Badge("No answer", Tone.BAD, "mdi6.close-thick"),
     EventOutcome.REFUSED: Badge("Refused", Tone.WARNING, "mdi6.hand-back-left"),
-    EventOutcome.DENIED: Badge("Denied", Tone.NEUTRAL, "mdi6.hand-back-left"),
+    EventOutcome.DENIED: DENIED,
     EventOutcome.CANCELLED: Badge("Cancelled", Tone.NEUTRAL, "mdi6.stop"),
 }
 _PASSED = Badge("Passed", Tone.GOOD, "mdi6.check-bold")

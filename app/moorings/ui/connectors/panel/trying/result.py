@@ -18,7 +18,7 @@ from moorings.ui.widgets.labels import Paragraph, announce
 from moorings.ui.widgets.layouts import STRETCH, clear, column, holder, row
 from moorings.ui.widgets.marks import Pill
 from moorings.ui.widgets.painting import Badge, paint_box
-from moorings.ui.wording import counted, latency
+from moorings.ui.wording import DENIED, counted, latency
 
 _MOST_SHOWN = 50_000  # characters; Qt lays out a long line all at once
 _MOST_IMAGES = 8
@@ -61,12 +61,15 @@ class ResultView(QWidget):
     def show_answer(self, answer: ManualResult, images: Sequence[QImage]) -> None:
         self._texts, self._images = {"Text": answer.text, "JSON": answer.json}, images
         self._left_out = len(answer.images) - len(images)
-        if answer.failed:
+        if answer.denied:
+            self._outcome.set_badge(DENIED)
+        elif answer.failed:
             self._outcome.set_badge(Badge("Failed", Tone.BAD, "mdi6.close-thick"))
         else:
             took = f"Answered in {latency(answer.ms)}"
             self._outcome.set_badge(Badge(took, Tone.GOOD, "mdi6.check-bold"))
-        views = ["Image"] * bool(images) + ["Text"] * bool(answer.text or not images) + ["JSON"]
+        views = ["Image"] * bool(images) + ["Text"] * bool(answer.text or not images)
+        views += ["JSON"] * bool(answer.json)
         self._views.set_options([(view, view) for view in views])
         self._views.keep_to_one_line()
         clear(self._pictures)
