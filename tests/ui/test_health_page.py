@@ -16,7 +16,7 @@ from moorings.secrets.redaction import Redactor
 from moorings.ui.health.wording import clock, share
 from moorings.ui.widgets.layouts import Scroller
 from tests.support.changing import Changing, tool
-from tests.support.servers import scripted
+from tests.support.servers import Journal, scripted
 from tests.support.window import LEFT
 
 WHOAMI = {"tool": "whoami"}
@@ -237,6 +237,27 @@ def test_a_check_is_found_in_two_clicks_and_never_hides_a_rejected_key(launch, t
     app.confirm("Use 1 check")
     assert [e.get("health") for e in app.servers.values()] == [{"tool": "list_orders"}, None, None]
     assert (set(dead.calls()), bare.calls()) == ({"whoami"}, [])
+
+
+def test_cancel_stops_trying_them_all(launch, tmp_path):
+    journal = Journal(tmp_path / "journal")
+    second = Changing(tmp_path, tool("whoami"))
+    app = launch(first=scripted(*journal.flags), second=second.entry())
+    for name in ("first", "second"):
+        app.status_becomes(name, "Connected")
+    app.click("Health")
+    app.click("Choose checks")
+    app.find("Try them all")
+    app.meanwhile(app.core.submit(lambda hub: hub.tools.call("mcp_first_freeze", {}, "zed")).result)
+    app.click("Try them all")
+    app.sees("Trying 1 of 2")
+    app.wait(lambda: len(journal("tools/call")) == 2)
+    app.confirm("Cancel")
+    app.wait(lambda: journal("notifications/cancelled"))
+    app.click("Choose checks")
+    app.wait(app.find("Try them all").isEnabled)
+    assert (len(journal("tools/call")), second.calls()) == (2, [])
+    assert not any("health" in each for each in app.servers.values())
 
 
 def test_the_bars_begin_with_the_first_record(launch, home):
