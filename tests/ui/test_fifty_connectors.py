@@ -116,7 +116,7 @@ def test_the_four_jobs(launch, home, tmp_path, clicks):
         app.meanwhile(desktop.tools)
         app.click("Apps")
         app.open_tab("Projects")
-        app.click_row(str(shop), within="Your apps")
+        app.click_row(str(shop), within="Your projects")
         app.click_row("tickets-home", "switch", within="Toolsets")
         app.wait(lambda: cursor.notified("tools/list_changed"))
         assert clicks.taken() <= 8

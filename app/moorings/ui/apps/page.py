@@ -1,12 +1,11 @@
 """The Apps page: which AI apps use my connectors?"""
 
-from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QRect, QSize, QTimer
-from PySide6.QtGui import QPainter, QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 
-from moorings.apps.known import APPS, app_title
+from moorings.apps.known import APPS
 from moorings.apps.model import TakeoverCandidate
 from moorings.apps.projects import Project
 from moorings.apps.tool_view import AppToolView
@@ -18,91 +17,31 @@ from moorings.ui.apps.importing import ImportDialog
 from moorings.ui.apps.other_app import offer_other_app
 from moorings.ui.apps.panel import AppPanel
 from moorings.ui.apps.projects import (
+    ORDERS,
     ProjectPanel,
-    project_mark,
-    project_sentence,
+    project_actions,
+    project_row,
     without_a_project,
 )
 from moorings.ui.apps.wording import app_mark
 from moorings.ui.context import Context, Page
-from moorings.ui.theme.appearance import colors
-from moorings.ui.theme.fonts import Type, px
+from moorings.ui.theme.fonts import Type
 from moorings.ui.theme.palette import Tone
-from moorings.ui.widgets import painting
 from moorings.ui.widgets.buttons import Button
+from moorings.ui.widgets.card_rows import STEP, CardDelegate, CardList, CardRow
 from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import Label, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Stack, column, holder, row
-from moorings.ui.widgets.painting import Badge, Look, Mark, placed
+from moorings.ui.widgets.painting import Badge, Look
 from moorings.ui.widgets.pickers import pick_folder
-from moorings.ui.widgets.row_view import RowDelegate, RowState, RowView, paint_card
-from moorings.ui.widgets.split import Split
+from moorings.ui.widgets.row_view import RowView
+from moorings.ui.widgets.split import Panel, Split
 from moorings.ui.wording import counted
 
-STEP = "step"
-_HEIGHT = 64
-_GAP = 8
 _MANY = 8  # projects, from which the list gets its filter
 _HERE, _PROJECTS, _NOT_FOUND = range(3)
-
-
-@dataclass(frozen=True)
-class AppRow:
-    key: str  # the app's id, or the name that a client gave itself
-    sentence: str
-    badge: Badge
-    step: Step | None = None
-    is_open: bool = False
-    project: Mark | None = None  # if the row is a project's, whose folder is the key
-
-    @property
-    def mark(self) -> Mark:
-        return self.project or app_mark(self.key)
-
-    @property
-    def spoken(self) -> str:
-        return f"{self.mark.title}: {self.badge.text}\n{self.sentence}"
-
-
-class AppDelegate(RowDelegate[AppRow]):
-    def row_size(self, row: AppRow) -> QSize:
-        return QSize(0, px(_HEIGHT) + px(_GAP))
-
-    def controls(self, row: AppRow, rect: QRect) -> dict[str, QRect]:
-        card, pill = _places(row, rect)
-        if row.step is None:
-            return {}
-        size = painting.button_size(row.step, small=True)
-        return {STEP: placed(size, card, right=pill.left() - px(10))}
-
-    def control_name(self, row: AppRow, control: str) -> str:
-        return f"{row.step}, {app_title(row.key)}, button"
-
-    def paint_row(self, painter: QPainter, row: AppRow, rect: QRect, state: RowState) -> None:
-        c = colors()
-        card, pill = _places(row, rect)
-        paint_card(painter, card, state, is_open=row.is_open)
-        avatar = placed(QSize(px(36), px(36)), card, left=card.left() + px(16))
-        painting.paint_avatar(painter, avatar, row.mark)
-        painting.paint_pill(painter, pill, row.badge)
-        edge = self.controls(row, rect).get(STEP, pill)
-        if row.step:
-            hovered, focused = state.hovered == STEP, state.focused == STEP
-            painting.paint_button(
-                painter, edge, row.step, small=True, hovered=hovered, focused=focused
-            )
-        left = avatar.right() + px(13)
-        line = QRect(left, avatar.top() - px(1), edge.left() - left - px(12), px(20))
-        painting.paint_name(painter, line, row.mark.title, Type.NAME, c.text)
-        line.translate(0, px(19))
-        painting.paint_text(painter, line, row.sentence, Type.SMALL, c.muted)
-
-
-def _places(row: AppRow, rect: QRect) -> tuple[QRect, QRect]:
-    card = rect.adjusted(0, 0, 0, -px(_GAP))
-    return card, placed(painting.pill_size(row.badge), card, right=card.right() - px(15))
 
 
 class AppsPage(Page):
@@ -117,6 +56,7 @@ class AppsPage(Page):
         self._added: list[Project] = []  # folders that the user has picked, with no rule yet
         self._build()
         self.list.used.connect(self._use_row)
+        self.projects.list.used.connect(lambda used: self._open_panel(used.key, self.project_panel))
         self.panel.closed.connect(self._close_panel)
         self.project_panel.closed.connect(self._close_panel)
         self._split.escaped.connect(self._close_panel)
@@ -139,16 +79,19 @@ class AppsPage(Page):
         is_projects = self._tabs.currentIndex() == _PROJECTS
         rows = here if self._tabs.currentIndex() == _HERE else others
         if is_projects:
-            rows = [self._project_row(each) for each in projects.values()]
+            ordered = sorted(projects.values(), key=ORDERS[self.projects.order.value])
+            rows = [project_row(each, each.folder == self._open) for each in ordered]
             rows = [each for each in rows if self._filter.matches(each.mark.title, each.sentence)]
         self._filter.setVisible(
             is_projects and (len(projects) >= _MANY or bool(self._filter.text()))
         )
-        self.list.set_rows(self.list.unmoved(rows) if is_projects else rows)  # last used first
+        self.projects.display(rows if is_projects else [], len(projects))
+        self.list.set_rows([] if is_projects else rows)
         nothing = self._no_projects if is_projects else self._none if self._views else self._waiting
         if is_projects and projects:
             nothing = self._no_match
-        self._stack.setCurrentWidget(self.list if rows else nothing)
+        listed = self.projects if is_projects else self.list
+        self._stack.setCurrentWidget(listed if rows else nothing)
         self._add_folder.setVisible(is_projects)
         self._bring.setVisible(not is_projects)
         self._other.setVisible(not is_projects)
@@ -175,7 +118,9 @@ class AppsPage(Page):
 
     def _build(self) -> None:
         self._tabs = Tabs("Apps", "On this computer", "Projects", "Not found")
-        self.list = RowView("Your apps", AppDelegate())
+        self.list = RowView("Your apps", CardDelegate())
+        actions = partial(project_actions, self.context)
+        self.projects = CardList("Your projects", ORDERS, actions, self._redraw)
         self.panel = AppPanel(self.context)
         self._waiting = EmptyState("mdi6.apps")
         self._waiting.say("Looking for your apps…")
@@ -192,7 +137,9 @@ class AppsPage(Page):
         )
         self._no_match = EmptyState("mdi6.magnify")
         self._no_match.say("No project matches")
-        self._stack = Stack(self._waiting, self.list, self._none, self._no_projects, self._no_match)
+        self._stack = Stack(
+            self._waiting, self.list, self.projects, self._none, self._no_projects, self._no_match
+        )
         self._filter = SearchField("Filter projects", "Filter")
         self._filter.textChanged.connect(self._redraw)
         self._silent = Paragraph("", Type.SMALL, "muted")
@@ -222,18 +169,11 @@ class AppsPage(Page):
         if self.context.client.is_ready and self.isVisible():
             self.display(self.context.client.snapshot)
 
-    def _row(self, view: AppToolView) -> AppRow:
+    def _row(self, view: AppToolView) -> CardRow:
         app, restart = view.status.app.id, self.context.restarts.advice(view)
         step = next_step(view, self._offers.get(app, ()))
         sentence, badge = wording.sentence(view, restart), wording.badge(view, restart)
-        return AppRow(app, sentence, badge, step, app == self._open)
-
-    def _project_row(self, project: Project) -> AppRow:
-        badge = Badge("No rules")
-        if project.has_scope or project.connectors:
-            badge = Badge("Has rules", Tone.INFO, "mdi6.filter-outline")
-        is_open, mark = project.folder == self._open, project_mark(project)
-        return AppRow(project.folder, project_sentence(project), badge, None, is_open, mark)
+        return CardRow(app, app_mark(app), sentence, badge, step, app == self._open)
 
     def _picked(self, folder: str) -> None:
         async def add() -> None:
@@ -263,24 +203,28 @@ class AppsPage(Page):
             self._offers[app] = offers
             self._redraw()
 
-    def _use_row(self, used: AppRow, control: str) -> None:
+    def _use_row(self, used: CardRow, control: str) -> None:
         if control == STEP and used.step:
-            take_step(self.context, self._views[used.key].status, used.step)
-        elif used.key in self._views or used.project:
-            self._open = used.key
-            self._redraw()
-            if self._split.covers_list:
-                (self.project_panel if used.project else self.panel).take_focus()
+            take_step(self.context, self._views[used.key].status, Step(used.step))
+        elif used.key in self._views:
+            self._open_panel(used.key, self.panel)
+
+    def _open_panel(self, key: str, panel: Panel) -> None:
+        self._open = key
+        self._redraw()
+        if self._split.covers_list:
+            panel.take_focus()
 
     def _close_panel(self) -> None:
         self._open = None
         self._redraw()
-        self.list.setFocus()
+        (self.projects.list if self._tabs.currentIndex() == _PROJECTS else self.list).setFocus()
 
 
-def _guest_row(use: AppUse) -> AppRow:
+def _guest_row(use: AppUse) -> CardRow:
     """A client that was set up by hand."""
     badge = Badge("Set up by hand", Tone.NEUTRAL, "mdi6.wrench-outline")
     if use.is_live:
         badge = Badge("In use", Tone.GOOD, "mdi6.check-bold")
-    return AppRow(use.app, f"{counted(len(use.listed), 'tool')} · {wording.last_use(use)}", badge)
+    sentence = f"{counted(len(use.listed), 'tool')} · {wording.last_use(use)}"
+    return CardRow(use.app, app_mark(use.app), sentence, badge)

@@ -14,6 +14,7 @@ from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
 from moorings.ui.widgets.painting import LEFT, RIGHT, Look, placed
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowDelegate, RowState, paint_rule
+from moorings.ui.widgets.selection import SelectableDelegate, SelectableRows, paint_tick_box
 
 NOTE = "note"
 SWITCH = "switch"
@@ -109,3 +110,17 @@ class SwitchDelegate(RowDelegate[SwitchRow]):
         if row.note:
             below = QRect(left, about.top() + px(18), rect.right() - left, px(20))
             painting.paint_text(painter, below, f"“{row.note}”", Type.SMALL, c.text)
+
+
+class SelectableSwitches(SwitchDelegate, SelectableDelegate[SwitchRow]):
+    view: SelectableRows[SwitchRow]
+    has_boxes = False  # before anything is selected
+
+    def tick_box(self, rect: QRect) -> QRect:
+        is_shown = self.has_boxes or self.view.selected
+        return QRect(rect.topLeft(), QSize(px(26), self._height)) if is_shown else QRect()
+
+    def paint_row(self, painter: QPainter, row: SwitchRow, rect: QRect, state: RowState) -> None:
+        if box := self.tick_box(rect):
+            paint_tick_box(painter, box.adjusted(0, 0, -px(6), 0), row.key in self.view.selected)
+        super().paint_row(painter, row, rect.adjusted(box.width(), 0, 0, 0), state)

@@ -1,6 +1,7 @@
 """Which connectors an app or a project has, what they cost, and notes on when to use them."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
@@ -11,7 +12,7 @@ from moorings.apps.tool_view import AppToolView
 from moorings.connectors.model import ConnectorView
 from moorings.tools.model import Tool
 from moorings.tools.scopes import ScopeName, has_connector
-from moorings.ui.apps.switch_rows import NOTE, SWITCH, AppTab, SwitchDelegate, SwitchRow
+from moorings.ui.apps.switch_rows import NOTE, SWITCH, AppTab, SelectableSwitches, SwitchRow
 from moorings.ui.apps.wording import cost, wrappers
 from moorings.ui.context import Context
 from moorings.ui.dialogs.marks import MarksDialog
@@ -19,18 +20,20 @@ from moorings.ui.health.page import ask_why
 from moorings.ui.pending_toggles import PendingToggles
 from moorings.ui.theme.fonts import Type, px
 from moorings.ui.tools.page import ToolsPage
-from moorings.ui.widgets.buttons import Button
+from moorings.ui.widgets.buttons import Button, Dropdown
 from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.dialog import Dialog
 from moorings.ui.widgets.fields import SearchField, TextField, labelled
 from moorings.ui.widgets.labels import ElidedLabel, Label
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, column, holder, row
 from moorings.ui.widgets.painting import Look
-from moorings.ui.widgets.row_view import RowView
+from moorings.ui.widgets.row_view import WHOLE_ROW
+from moorings.ui.widgets.selection import MenuItem, SelectableRows, SelectionBar
 from moorings.ui.widgets.switch import Switch
 from moorings.ui.wording import STATUSES, counted
 
 _MANY = 8  # connectors, from which the list gets its filter
+_ORDERS = _ON_FIRST, _BY_NAME, _BY_TOKENS = "On first", "By name", "Most tokens"
 
 
 class ScopeEditor(QWidget):
@@ -56,7 +59,12 @@ class ScopeEditor(QWidget):
         self._new = Switch("Gets new connectors", self._set_new)
         self._filter = SearchField("Filter connectors", "Filter")
         self._filter.textChanged.connect(self._redraw)
-        self._list = RowView("Toolsets", SwitchDelegate())
+        self._order = Dropdown("Sort", [(name, name) for name in _ORDERS])
+        self._order.chosen.connect(self._redraw)
+        self._painter = SelectableSwitches()
+        self._list = SelectableRows("Toolsets", self._painter, self._actions)
+        self._bar = SelectionBar(self._list)
+        self._list.selection_changed.connect(self._redraw)
         self._list.setMinimumHeight(px(108))
         self._list.setUniformItemSizes(False)
         self._list.used.connect(self._use)
@@ -64,7 +72,10 @@ class ScopeEditor(QWidget):
         nothing = Button("None", self._give_none, small=True)
         everything.setAccessibleName("Give it all connectors")
         nothing.setAccessibleName("Give it no connectors")
-        self._many = holder(row(self._filter, everything, nothing, gap=6, grow=self._filter))
+        self._many = holder(
+            row(self._filter, self._order, everything, nothing, gap=6, grow=self._filter)
+        )
+        self._many.setFixedHeight(self._bar.height())
         left_out = row(self._taken, self._review, self._why, grow=self._taken)
         switches = row(*_with_label(self._read_only), 12, *_with_label(self._new), STRETCH, gap=4)
         top = column(
@@ -74,6 +85,7 @@ class ScopeEditor(QWidget):
             switches,
             4,
             self._many,
+            self._bar,
             gap=2,
             margins=(0, 0, GUTTER, 0),
         )
@@ -84,12 +96,15 @@ class ScopeEditor(QWidget):
 
     def display(self, scope: ScopeName, view: AppToolView | None = None) -> None:
         """`view` is the app's, if it is an app's scope."""
-        if scope != self._scope:
+        is_another = scope != self._scope
+        if is_another:
             self._was_on.clear()
             self._filter.blockSignals(True)
             self._filter.clear()
             self._filter.blockSignals(False)
         self._scope, self._view = scope, view
+        if is_another:
+            self._list.select(())
         self._redraw()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -109,13 +124,20 @@ class ScopeEditor(QWidget):
         rows = [self._row(each, offered[each.name]) for each in connectors]
         for shown in rows:
             self._was_on.setdefault(shown.key, shown.on)
-        if view:
+        if self._order.value == _BY_NAME:
+            rows.sort(key=lambda each: each.title.casefold())
+        elif self._order.value == _BY_TOKENS:  # when on, so that a switch moves no row
+            tokens = {e.name: sum(t.tokens for t in e.tools if t.offered) for e in connectors}
+            rows.sort(key=lambda each: -tokens[each.key])
+        else:
             rows.sort(key=lambda each: not self._was_on[each.key])
         self._list.set_rows([e for e in rows if self._filter.matches(e.key, e.title)])
         self._list.scheduleDelayedItemsLayout()  # a note makes a row taller
         self._content.setVisible(bool(rows))
         self._empty.setVisible(not rows)
-        self._many.setVisible(len(rows) >= _MANY or bool(self._filter.text()))
+        self._painter.has_boxes = is_long = len(rows) >= _MANY or bool(self._filter.text())
+        self._many.setVisible(is_long and not self._list.selected)
+        self._bar.setVisible(bool(self._list.selected))
         self._why.setVisible(view is not None)
         tools = [tool for each in offered.values() for tool in each]
         if view and view.needs_entry:
@@ -176,6 +198,25 @@ class ScopeEditor(QWidget):
             self._toggles.flip(
                 (scope, used.key), on, lambda h: h.profiles.set_connectors(scope, [used.key], on)
             )
+
+    def _actions(self, chosen: list[SwitchRow]) -> list[MenuItem]:
+        scope, view, send = self._scope, self._view, self._context.client.send
+        names = [each.key for each in chosen if view is None or view.status.allows(each.key)]
+
+        def switch(on: bool) -> None:
+            if names:
+                send(lambda hub: hub.profiles.set_connectors(scope, names, on))
+
+        items = [
+            MenuItem("Give", partial(switch, True)),
+            MenuItem("Leave out", partial(switch, False)),
+        ]
+        if names:
+            only = partial(send, lambda hub: hub.profiles.set_only(scope, names))
+            items.append(MenuItem("Give only these" if names[1:] else "Give only this", only))
+        if len(chosen) == 1:
+            items.append(MenuItem("Show its tools", partial(self._use, chosen[0], WHOLE_ROW)))
+        return [*items, MenuItem("Select all", self._list.select_all)]
 
     def _set_read_only(self, on: bool) -> None:
         scope = self._scope

@@ -16,23 +16,25 @@ from moorings.ui.plugins.install import PluginInstallDialog, PluginUpdateDialog
 from moorings.ui.plugins.marketplaces import MarketplaceList, RefreshDialog
 from moorings.ui.plugins.preview import PreviewPanel
 from moorings.ui.plugins.skills import InstalledSkills, SkillList
+from moorings.ui.plugins.yours import HAS_UPDATE, ORDERS, plugin_actions, plugin_row
 from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import Button, link_button
+from moorings.ui.widgets.card_rows import STEP, CardList, CardRow
 from moorings.ui.widgets.cards import Caption, Card, Divider, EmptyState
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import ElidedLabel, Label, NameLabel, Paragraph
 from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, Stack, column, holder, row
 from moorings.ui.widgets.marks import Avatar, Pill
-from moorings.ui.widgets.painting import Badge, Look, Mark
+from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.widgets.split import Split
 from moorings.ui.widgets.switch import Switch
 from moorings.ui.wording import REMEDIES, STATUSES, counted, sentence, without_home
 
 _YOURS, _BROWSE, _MARKETPLACES = range(3)
-_HAS_UPDATE = Badge("Update available", Tone.INFO, "mdi6.arrow-up-bold")
+_MANY = 5  # plugins, from which they are rows that open their cards
 
 
 class PluginsPage(Page):
@@ -47,8 +49,15 @@ class PluginsPage(Page):
         self._banner = Banner()
         self._list = column(gap=12)
         self._cost = Paragraph("", Type.SMALL, "muted")
+        self._open: str | None = None
+        self._rows = CardList(
+            "Your plugins", ORDERS, partial(plugin_actions, context), self._redraw
+        )
+        self._cost_of_many = Paragraph("", Type.SMALL, "muted")
+        self._many = holder(column(self._cost_of_many, self._rows, grow=self._rows))
+        self._back = Button("All plugins", self._close_card, icon="mdi6.arrow-left", small=True)
         self._scroller = Scroller(
-            column(self._cost, self._list, STRETCH, gap=12, margins=(0, 0, 0, 24))
+            column(self._back, self._cost, self._list, STRETCH, gap=12, margins=(0, 0, 0, 24))
         )
         self._first = MarketplaceList(
             context,
@@ -66,7 +75,13 @@ class PluginsPage(Page):
         self._browse = BrowseTab(context)
         self._panel = PreviewPanel(context, self._browse.install)
         self._views = Stack(
-            self._first, self._none, self._scroller, self._nowhere, self._browse, self._marketplaces
+            self._first,
+            self._none,
+            self._scroller,
+            self._many,
+            self._nowhere,
+            self._browse,
+            self._marketplaces,
         )
 
         install = Button("Install", self._install, Look.PRIMARY, icon="mdi6.plus")
@@ -77,7 +92,8 @@ class PluginsPage(Page):
         parts = column(top, self._views, gap=14, margins=margins, grow=self._views)
         self._split = Split(holder(parts), self._panel)
         self.setLayout(row(self._split))
-        self._search.textChanged.connect(self._redraw)
+        self._rows.list.used.connect(self._use_row)
+        self._search.textChanged.connect(self._searched)
         self._tabs.currentChanged.connect(self._redraw)
         self._browse.changed.connect(self._show_panel)
         self._panel.closed.connect(self._close_panel)
@@ -130,12 +146,22 @@ class PluginsPage(Page):
         self.display(self.context.client.snapshot)
 
     def _show_yours(self, snapshot: Snapshot) -> QWidget:
-        self._keep_cards(snapshot.plugins)
-        matching = [each.name for each in snapshot.plugins if self._matches(each)]
-        for plugin in snapshot.plugins:
+        plugins, cost = snapshot.plugins, _cost_of_skills(snapshot)
+        is_long = len(plugins) >= _MANY
+        opened = tuple(each for each in plugins if is_long and each.name == self._open)
+        self._open = self._open if opened else None
+        matching = [each for each in reversed(plugins) if self._matches(each)]
+        self._keep_cards(carded := opened if is_long else plugins)
+        for plugin in carded:
             self._cards[plugin.name].display(snapshot, plugin)
-            self._cards[plugin.name].setVisible(plugin.name in matching)
-        self._cost.say(_cost_of_skills(snapshot))
+            self._cards[plugin.name].setVisible(plugin in matching)
+        self._back.setVisible(is_long)
+        self._cost.say("" if is_long else cost)
+        self._cost_of_many.say(cost)
+        listed = sorted(matching, key=ORDERS[self._rows.order.value]) if is_long else []
+        self._rows.display([plugin_row(each) for each in listed], len(plugins))
+        if listed and not opened:
+            return self._many
         if snapshot.plugins:
             self._none.say("None of your plugins match")
         elif snapshot.plugins_error:
@@ -145,6 +171,22 @@ class PluginsPage(Page):
         else:
             return self._first
         return self._scroller if matching else self._none
+
+    def _searched(self) -> None:
+        self._open = None
+        self._redraw()
+
+    def _use_row(self, used: CardRow, control: str) -> None:
+        if control == STEP:
+            review(self.context, used.key)
+            return
+        self._open = used.key
+        self._redraw()
+        self._back.setFocus()
+
+    def _close_card(self) -> None:
+        self._searched()
+        self._rows.list.setFocus()
 
     def _look_further(self) -> None:
         """With the words that were typed."""
@@ -242,7 +284,7 @@ class PluginCard(Card):
         self._plugin = plugin
         self._lines = [_ConnectorLine(context, name) for name in plugin.connectors]
         self._waiting = Pill(STATUSES[Status.NEEDS_YOU])
-        self._newer = Pill(_HAS_UPDATE)
+        self._newer = Pill(HAS_UPDATE)
         self._connect = self._button("Connect now", partial(review, context, plugin.name))
         self._connect.look = Look.PRIMARY
         self._settings = self._button("Settings", partial(review, context, plugin.name))

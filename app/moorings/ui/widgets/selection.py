@@ -14,8 +14,8 @@ from moorings.ui.theme.icons import paint_icon
 from moorings.ui.widgets.buttons import Button, add_menu_item
 from moorings.ui.widgets.labels import ElidedLabel, announce
 from moorings.ui.widgets.layouts import row
-from moorings.ui.widgets.painting import Look, paint_box, paint_focus, placed
-from moorings.ui.widgets.row_view import R, RowDelegate, RowView
+from moorings.ui.widgets.painting import Look, Mark, paint_avatar, paint_box, paint_focus, placed
+from moorings.ui.widgets.row_view import R, RowDelegate, RowState, RowView, paint_card
 
 _CONTROL, _SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -58,6 +58,29 @@ class SelectableDelegate(RowDelegate[R]):
     def tick_box(self, rect: QRect) -> QRect:
         """Where a click selects the row."""
         raise NotImplementedError
+
+    def paint_card_and_mark(
+        self,
+        painter: QPainter,
+        item: R,
+        card: QRect,
+        box: QRect,
+        state: RowState,
+        mark: Mark,
+        *,
+        is_open: bool,
+        is_faint: bool = False,
+    ) -> None:
+        """The mark turns into a tick box under the pointer, and while there is a selection."""
+        is_selected = item.key in self.view.selected
+        fill = colors().info_wash if is_selected else ""
+        paint_card(painter, card, state, is_open=is_open, fill=fill)
+        if self.view.selected or self.view.is_pointer_in(box):
+            paint_tick_box(painter, box, is_selected)
+        else:
+            painter.setOpacity(0.5 if is_faint else 1)
+            paint_avatar(painter, box, mark)
+            painter.setOpacity(1)
 
 
 class SelectableRows(RowView[R]):
@@ -180,8 +203,8 @@ class SelectionBar(QWidget):
         self._all.set_label("Select none" if count else "Select all")
         for button, item in zip(self._buttons, items, strict=False):
             button.set_label(item.text)
-        for widget in (*self._buttons, self._more):
-            widget.setVisible(bool(count))
+        for place, widget in enumerate((*self._buttons, self._more)):
+            widget.setVisible(place < len(items))
         for other in self._others:
             other.setVisible(not count)
 
