@@ -1,11 +1,17 @@
 """With many long names, a large font or a small window, what matters stays in sight."""
 
+import json
+
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QFrame
 
+from moorings.ui.dialogs.server import FoundServer
+from moorings.ui.widgets.cards import PickCard
+from moorings.ui.widgets.labels import ElidedLabel
+from tests.support.changing import Changing, tool
 from tests.support.other_apps import install_app
 from tests.support.servers import scripted, write_settings
 from tests.ui.test_reach import WIDE, clipped, system_font  # noqa: F401
@@ -103,6 +109,102 @@ def test_many_projects_can_be_filtered(launch, home, tmp_path):
     app.click("Apps")
     app.open_tab("Projects")
     app.type("Filter projects", "us-west staging")
-    assert [row.mark.title for row in app.page.list.rows] == [NAMES[13]]
+    assert [row.mark.title for row in app.list("Your projects").rows] == [NAMES[13]]
     app.type("Filter projects", "no such folder")
     app.sees("No project matches")
+
+
+def is_whole(widget):
+    return widget.visibleRegion().boundingRect() == widget.rect()
+
+
+@pytest.mark.parametrize(("pixels", "least"), [(13, 12), (SIXTEEN_POINTS, 8)])
+def test_an_import_shows_many_servers_and_where_each_is_from(system_font, launch, pixels, least):  # noqa: F811
+    system_font(WIDE, pixels)
+    install_app(
+        "claude-desktop", **{e: {"command": "npx", "args": [f"@x/{e}"]} for e in NAMES[:12]}
+    )
+    app = launch()
+    app.click("Review and import")
+    app.find("Import 12 servers")
+    app.wait(lambda: sum(map(is_whole, app.visible(PickCard))) >= least)
+    origins = [each for each in app.visible(ElidedLabel) if each.text() == "From Claude Desktop"]
+    assert [each.width() >= each.sizeHint().width() for each in origins] == [True] * 12
+    app.click(f"Name and label of {NAMES[0]}")
+    app.find("Label")
+
+
+def test_a_toast_leaves_the_lowest_switch_under_the_pointer(launch):
+    app = launch((900, 600), **{name: {"command": "x", "enabled": False} for name in NAMES})
+    rows = app.list("Your connectors")
+    app.sees("One step left")
+    app.settle()
+    view = rows.viewport()
+    switches = {each.key: rows.place_of(each.key, "switch") for each in rows.rows}
+    name = [key for key, place in switches.items() if view.rect().contains(place)][-1]
+    spot = view.mapTo(app.window, switches[name].center())
+
+    def is_in_place():
+        now = view.mapTo(app.window, rows.place_of(name, "switch").center())
+        return now == spot and app.window.childAt(spot) is view
+
+    QTest.mouseMove(view, switches[name].center())
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=switches[name].center())
+    app.find("Undo")
+    app.settle()
+    assert is_in_place()
+    assert not is_covered(app, app.page)
+    app.click("Dismiss")
+    app.settle()
+    assert is_in_place()
+
+
+@pytest.mark.slow
+def test_sixteen_points_fit_the_smallest_window(system_font, launch, tmp_path):  # noqa: F811
+    system_font(WIDE, SIXTEEN_POINTS)
+    notes = Changing(tmp_path, *(tool(f"get_{number}") for number in range(9)))
+    app = launch((1050, 700), notes=notes.entry(), **{NAMES[0]: scripted(env={"A": "${UNSET}"})})
+    app.status_becomes("notes", "Connected")
+    app.click_row("notes")
+    tools = app.list("Tools")
+
+    def in_sight():
+        shown = tools.viewport().visibleRegion().boundingRect()
+        return sum(shown.contains(tools.place_of(row.key, "switch")) for row in tools.rows)
+
+    app.wait(lambda: in_sight() >= 3)
+    app.click("Choose a check")
+    app.confirm("Cancel")
+    app.click("Close details")
+
+    app.window.setMinimumSize(900, 600)  # as on a screen that has no more
+    app.window.resize(900, 600)
+    app.click_row(NAMES[0], "remedy")
+    app.confirm("Cancel")
+    for page in ("Plugins", "Tools", "Apps", "Health", "Activity", "Settings", "Connectors"):
+        app.click(page)
+        app.settle()
+        assert (page, list(clipped(app))) == (page, [])
+
+
+@pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.slow)])
+def test_cards_stay_in_place_while_they_are_added(launch, count):
+    app = launch()
+    app.click("Add")
+    app.paste(json.dumps({f"s{n}": {"command": f"x{n}", "disabled": True} for n in range(count)}))
+    app.find(f"Add {count} connectors")
+    app.settle()
+    cards, seen = app.visible(FoundServer), []
+    sheet = app.dialog.findChild(QFrame, "sheet")
+    before, height = [area(app, each) for each in cards], sheet.height()
+
+    def look():
+        if app.dialog:
+            places = [area(app, each) for each in cards if each.isVisible()]
+            seen.append((places == before, sheet.height() >= height))
+
+    app.window.client.changed.connect(look)
+    app.confirm(f"Add {count} connectors")
+    assert len(app.servers) == count
+    assert len(seen) >= count
+    assert set(seen) == {(True, True)}

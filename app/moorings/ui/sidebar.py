@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
@@ -19,7 +19,7 @@ from moorings.ui.widgets.buttons import Button, add_menu_item
 from moorings.ui.widgets.cards import Divider
 from moorings.ui.widgets.choices import OneOf
 from moorings.ui.widgets.labels import ElidedLabel, Label, key_name, plain_tooltip
-from moorings.ui.widgets.layouts import STRETCH, column, row
+from moorings.ui.widgets.layouts import STRETCH, column, holder, row
 from moorings.ui.widgets.marks import Glyph, Logo
 from moorings.ui.widgets.painting import (
     Badge,
@@ -32,6 +32,10 @@ from moorings.ui.widgets.painting import (
 )
 from moorings.ui.widgets.tabbing import shows_focus
 from moorings.ui.wording import serving, worst_status
+
+_WORDS_FROM = 680  # in a narrower window the page needs the room, and the sidebar shows only icons
+_NAME_FROM = 430  # of height
+_ICONS_WIDTH = 56
 
 
 class SidebarButton(Button):
@@ -56,6 +60,11 @@ class SidebarButton(Button):
             paint_focus(painter, rect, px(8))
         glyph = placed(QSize(px(18), px(18)), rect, left=px(11))
         paint_icon(painter, glyph, self.glyph or "", c.accent if chosen else c.muted)
+        if self.width() < px(_ICONS_WIDTH):
+            if self.attention:
+                dot = QRect(glyph.right() - px(2), glyph.top() - px(1), px(8), px(8))
+                paint_box(painter, dot, px(4), c.bad)
+            return
         words = rect.adjusted(px(38), 0, -px(8 if self.isCheckable() else 28), 0)
         if self.attention:
             badge = Badge(str(self.attention), Tone.BAD)
@@ -77,6 +86,8 @@ class ProfileButton(SidebarButton):
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
+        if self.width() < px(_ICONS_WIDTH):
+            return
         arrows = placed(QSize(px(16), px(16)), self.rect(), right=self.width() - px(8))
         paint_icon(painter, arrows, "mdi6.unfold-more-horizontal", colors().muted)
 
@@ -101,14 +112,14 @@ class _StateLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._light = Glyph("mdi6.sync")
-        self._words = ElidedLabel("", Type.SMALL, "muted")
-        self.setLayout(
-            row(self._light, self._words, gap=9, margins=(11, 3, 0, 3), grow=self._words)
-        )
+        self.words = ElidedLabel("", Type.SMALL, "muted")
+        self.setLayout(row(self._light, self.words, STRETCH, gap=9, margins=(11, 3, 0, 3)))
 
     def say(self, badge: Badge) -> None:
         self._light.set_icon(badge.icon or "", badge.tone)
-        self._words.setText(badge.text)
+        self.words.setText(badge.text)
+        self.setAccessibleName(badge.text)
+        self.setToolTip(plain_tooltip(badge.text))
 
 
 class Sidebar(QFrame):
@@ -119,7 +130,6 @@ class Sidebar(QFrame):
     ) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setFixedWidth(max(min(px(196), 260), px(188)))  # it gives a little to large fonts
         self._buttons = {
             title: SidebarButton(title, page.icon, partial(context.open_page, title))
             for title, page in PAGES.items()
@@ -131,13 +141,32 @@ class Sidebar(QFrame):
         self._status, self._serving = _StateLine(), _StateLine()
         self._status.say(Badge("Starting…", icon="mdi6.sync"))
         self._serving.say(serving(Snapshot()))
-        name = row(Logo(26), Label("Moorings", Type.HEADING), STRETCH, margins=(7, 10, 0, 16))
+        self._name = Label("Moorings", Type.HEADING)
+        self._head = holder(row(Logo(26), self._name, STRETCH, margins=(7, 10, 0, 16)))
         leave = SidebarButton("Quit Moorings", "mdi6.power", on_quit)
+        leave.setToolTip(leave.label)
         foot = column(
             Divider(), 4, self._status, self._serving, 4, ProfileButton(context), leave, gap=0
         )
-        parts = (name, *self._buttons.values(), STRETCH, foot)
-        self.setLayout(column(*parts, gap=3, margins=(12, 16, 12, 14)))
+        parts = (self._head, *self._buttons.values(), STRETCH, foot)
+        self._parts = column(*parts, gap=3)
+        self.setLayout(self._parts)
+        context.window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit(self.window().size())
+        return False
+
+    def _fit(self, window: QSize) -> None:
+        has_words = window.width() >= px(_WORDS_FROM)
+        full = max(min(px(196), 260), px(188))  # it gives a little to large fonts
+        self.setFixedWidth(full if has_words else px(_ICONS_WIDTH))
+        side = px(12 if has_words else 8)
+        self._parts.setContentsMargins(side, px(16), side, px(14))
+        self._head.setVisible(window.height() >= px(_NAME_FROM))
+        for words in (self._name, self._status.words, self._serving.words):
+            words.setVisible(has_words)
 
     def select(self, title: str) -> None:
         self._group.choose(self._buttons[title])

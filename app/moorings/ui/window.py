@@ -85,7 +85,8 @@ class MainWindow(QFrame):
         self._pages: dict[type[Page], Page] = {}
         self._stack = Stack()
         self._sidebar = Sidebar(self.context, self.ask_to_quit)
-        main = column(self._stack, self.context.toasts.room, gap=0, grow=self._stack)
+        toasts = self.context.toasts
+        main = column(toasts.above, self._stack, toasts.below, gap=0, grow=self._stack)
         self.setLayout(row(self._sidebar, main, gap=0, grow=main))
 
         self.setObjectName("window")

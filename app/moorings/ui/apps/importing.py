@@ -17,10 +17,10 @@ from moorings.ui.dialogs.keyring_notice import KeyringNotice
 from moorings.ui.dialogs.naming import NameFields
 from moorings.ui.hub_client import Command
 from moorings.ui.settings.importing import SetupDialog
-from moorings.ui.theme.fonts import Type
+from moorings.ui.theme.fonts import Type, px
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets.banner import Banner
-from moorings.ui.widgets.buttons import Button
+from moorings.ui.widgets.buttons import Button, IconButton
 from moorings.ui.widgets.cards import PickCard
 from moorings.ui.widgets.code import CodeBlock
 from moorings.ui.widgets.dialog import Dialog
@@ -39,7 +39,7 @@ class ImportDialog(Dialog):
         about = (
             "Nothing runs until you import it, and the files that it came from stay as they are."
         )
-        super().__init__(context.window, "Import servers", about, "Import", width=720)
+        super().__init__(context.window, "Import servers", about, "Import", width=860)
         self._context = context
         self._preview = ImportPreview((), (), ())
         self._source: Command[ImportPreview] | None = None
@@ -48,7 +48,7 @@ class ImportDialog(Dialog):
         self._keyring = KeyringNotice(context.client, needed=False)
         self._warnings = Banner()
         self._nothing = Banner()
-        self._list = column(gap=4)
+        self._list = column(gap=3)
         self._summary = Paragraph("", Type.SMALL, "muted")
         choose = Button("From a file…", self._choose, small=True)
         choose.setToolTip("Any app’s settings file, or the config.yaml of a Hermes home")
@@ -56,8 +56,10 @@ class ImportDialog(Dialog):
         project.setToolTip("A folder with a file such as .mcp.json or .cursor/mcp.json")
         self._all = Button("", self._pick_all_or_none, Look.QUIET)
         self._all.hide()
-        self.body.addLayout(row(project, choose, STRETCH))
-        for notice in (self._keyring, self._warnings, self._nothing, self._summary):
+        summary = column(STRETCH, self._summary, STRETCH, gap=0)
+        self.body.setSpacing(px(8))
+        self.body.addLayout(row(summary, project, choose, grow=summary))
+        for notice in (self._keyring, self._warnings, self._nothing):
             self.body.addWidget(notice)
         self.body.addLayout(self._list)
         self.footer.insertWidget(0, self._all)
@@ -171,7 +173,11 @@ class ImportDialog(Dialog):
             card.note("mdi6.eye-off-outline", f"It is left out for {joined(blind)}.")
         for warning in (each for each in draft.warnings if each not in candidate.stays):
             card.note("mdi6.alert-outline", without_home(warning), Tone.WARNING)
-        name = Button("Name and label…", look=Look.LINK, small=True)
+        name = (
+            IconButton("mdi6.pencil-outline", "Name and label…")
+            if compact
+            else Button("Name and label…", look=Look.LINK, small=True)
+        )
         name.setAccessibleName(f"Name and label of {candidate.name}")
         name.clicked.connect(lambda: self._ask_for_a_name(candidate, name))
         card.add_to_head(name)

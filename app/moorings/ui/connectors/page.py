@@ -27,7 +27,7 @@ from moorings.ui.widgets.cards import EmptyState
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.fields import SearchField
 from moorings.ui.widgets.labels import Label
-from moorings.ui.widgets.layouts import STRETCH, Stack, column, holder, row
+from moorings.ui.widgets.layouts import STRETCH, Stack, column, holder, is_short, row
 from moorings.ui.widgets.painting import Look
 from moorings.ui.widgets.selection import SelectionBar
 from moorings.ui.widgets.split import Split
@@ -81,6 +81,8 @@ class ConnectorsPage(Page):
 
     def display(self, snapshot: Snapshot) -> None:
         self._notice.display(snapshot)
+        if self._tabs.currentIndex() == _CATALOG and is_short(self):
+            self._notice.hide()  # or no card would fit
         self._first_steps.display(snapshot)
         if self._tabs.currentIndex() == _CATALOG or not self._notice.isHidden():
             self._first_steps.hide()
@@ -179,7 +181,7 @@ class ConnectorsPage(Page):
 
     def _arrange(self, rows: list[ConnectorItem], snapshot: Snapshot) -> None:
         total, chosen = len(snapshot.connectors), snapshot.preferences.compact_rows
-        is_compact = total >= _COMPACT_FROM if chosen is None else chosen
+        is_compact = self._is_crowded(total) if chosen is None else chosen
         self._density.glyph = "mdi6.view-agenda-outline" if is_compact else "mdi6.view-headline"
         self._density.describe("Roomy rows" if is_compact else "Compact rows")
         self._density.update()
@@ -190,6 +192,9 @@ class ConnectorsPage(Page):
         is_needed = total >= _MANY or self._status.value != ANY_STATUS or bool(self.list.selected)
         self._bar.setVisible(is_needed and self._tabs.currentIndex() == _YOURS)
 
+    def _is_crowded(self, total: int) -> bool:
+        return total >= (_MANY if is_short(self.context.window) else _COMPACT_FROM)
+
     def _flip_density(self) -> None:
         on = not self.list.is_compact
         self.context.client.start(
@@ -199,7 +204,7 @@ class ConnectorsPage(Page):
     def _show_preview(self) -> None:
         if seen := startup_preview(self.context.client.home):
             self.commands.entries = {entry.id: entry for _, entry in seen if entry}
-            self.list.set_compact(len(seen) >= _COMPACT_FROM)
+            self.list.set_compact(self._is_crowded(len(seen)))
             self.list.arrange([self._row(connector) for connector, _ in seen])
             self._views.setCurrentWidget(self._yours)
 

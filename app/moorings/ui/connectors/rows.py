@@ -1,7 +1,7 @@
 """The list of the user's connectors: one card a row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRect, QSize, QTimer
@@ -12,13 +12,12 @@ from moorings.connectors.model import ConnectorView
 from moorings.ui.theme.appearance import colors
 from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.widgets import painting
-from moorings.ui.widgets.painting import Mark, placed
-from moorings.ui.widgets.row_view import RowState, paint_card
+from moorings.ui.widgets.painting import Badge, Mark, placed
+from moorings.ui.widgets.row_view import RowState
 from moorings.ui.widgets.selection import (
     MenuItem,
     SelectableDelegate,
     SelectableRows,
-    paint_tick_box,
 )
 from moorings.ui.wording import REMEDIES, STATUSES, WORST_FIRST, sentence, without_home
 
@@ -71,7 +70,6 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
         return QSize(0, px(_COMPACT_HEIGHT if self.is_compact else _HEIGHT) + self._gap)
 
     def tick_box(self, rect: QRect) -> QRect:
-        """The mark, which turns into one under the pointer and while there is a selection."""
         card, side = rect.adjusted(0, 0, 0, -self._gap), px(26 if self.is_compact else 36)
         return placed(QSize(side, side), card, left=card.left() + px(16))
 
@@ -85,10 +83,6 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
             return {SWITCH: switch}
         size = painting.button_size(REMEDIES[row.connector.remedy], small=True)
         button = placed(size, card, right=pill.left() - px(10))
-        name = min(text_width(row.connector.title, Type.STRONG), px(170))
-        room = button.left() - card.left()
-        if room < max(px(_ROOM_FOR_WORDS), name + px(68)):  # the side panel has it too
-            return {SWITCH: switch}
         return {REMEDY: button, SWITCH: switch}
 
     def control_name(self, row: ConnectorItem, control: str) -> str:
@@ -101,18 +95,11 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
     ) -> None:
         c, connector = colors(), row.connector
         card, pill, switch = self._places(row, rect)
-        is_selected = row.key in self.view.selected
-        paint_card(
-            painter, card, state, is_open=row.is_open, fill=c.info_wash if is_selected else ""
-        )
         avatar = self.tick_box(rect)
-        if self.view.selected or self.view.is_pointer_in(avatar):
-            paint_tick_box(painter, avatar, is_selected)
-        else:
-            painter.setOpacity(1 if row.on else 0.5)
-            painting.paint_avatar(painter, avatar, row.mark)
-            painter.setOpacity(1)
-        painting.paint_pill(painter, pill, STATUSES[connector.status])
+        self.paint_card_and_mark(
+            painter, row, card, avatar, state, row.mark, is_open=row.is_open, is_faint=not row.on
+        )
+        painting.paint_pill(painter, pill, self._badge(row, card))
         painting.paint_switch(painter, switch, row.on, focused=state.focused == SWITCH)
         edge = pill.left()
         if connector.remedy and (button := self.controls(row, rect).get(REMEDY)):
@@ -154,8 +141,21 @@ class ConnectorDelegate(SelectableDelegate[ConnectorItem]):
     def _places(self, row: ConnectorItem, rect: QRect) -> tuple[QRect, QRect, QRect]:
         card = rect.adjusted(0, 0, 0, -self._gap)
         switch = placed(painting.switch_size(), card, right=card.right() - px(11))
-        size = painting.pill_size(STATUSES[row.connector.status])
+        badge = self._badge(row, card)
+        size = painting.pill_size(badge)
+        size.setWidth(size.width() if badge.text else px(27))
         return card, placed(size, card, right=switch.left() - px(8)), switch
+
+    def _badge(self, row: ConnectorItem, card: QRect) -> Badge:
+        """Where the name and the button need its room, the status keeps only its shape."""
+        connector, badge = row.connector, STATUSES[row.connector.status]
+        if connector.remedy is None:
+            return badge
+        button = painting.button_size(REMEDIES[connector.remedy], small=True)
+        parts = (button, painting.pill_size(badge), painting.switch_size())
+        room = card.width() - sum(each.width() for each in parts) - px(29)
+        name = min(text_width(connector.title, Type.STRONG), px(170))
+        return badge if room >= max(px(_ROOM_FOR_WORDS), name + px(68)) else replace(badge, text="")
 
 
 class ConnectorList(SelectableRows[ConnectorItem]):

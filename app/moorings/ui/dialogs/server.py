@@ -57,6 +57,10 @@ class FoundServer(Card):
         self._runs.setHidden(unfolded)
         self._toggle.set_label("Hide details" if unfolded else "Details")
 
+    def mark_added(self) -> None:
+        self._toggle.set_label("Added")
+        self.setEnabled(False)
+
 
 class AddDialog(Dialog):
     def __init__(self, context: Context, on_added: Callable[[str], object]) -> None:
@@ -144,7 +148,7 @@ class AddDialog(Dialog):
         self.confirm.set_label("Continue" if pasting else several if self._cards else "Add")
 
     async def _add_all(self) -> None:
-        """After a failure the added ones leave, so that trying again adds only the rest."""
+        """Each card stays in its place once added, and trying again adds only the rest."""
         if not (wanted := self._wanted):
             raise UsageError("Switch on at least one server.")
         self._query_examples()
@@ -156,11 +160,12 @@ class AddDialog(Dialog):
             except MooringsError:
                 for added in wanted[:done]:
                     self.forms.remove(added)
-                    self._cards[added].hide()
                 if card := self._cards.get(form):
                     card.unfold(True)
                 self._display()
                 raise
+            if card := self._cards.get(form):
+                card.mark_added()
 
     def _query_examples(self) -> None:
         """Only once, because a real path can look like an example."""

@@ -92,11 +92,13 @@ class PickCard(Card):
         self.switch.setChecked(on)
         title = NameLabel(name, Type.STRONG if compact else Type.NAME)
         detail = ElidedLabel(about, Type.SMALL, "muted")
-        self._title = row(title, detail, STRETCH) if compact else row(title, STRETCH)
-        words = column(self._title, gap=1) if compact else column(self._title, detail, gap=1)
+        if compact:  # the name gives way first, since it keeps both its ends
+            detail.setMinimumWidth(min(detail.sizeHint().width(), px(250)))
+        self._title = row(title, STRETCH, detail) if compact else row(title, STRETCH)
+        words = column(self._title, gap=0) if compact else column(self._title, detail, gap=1)
         mark = Avatar(Mark(name), 28 if compact else 34)
-        self._head = row(mark, words, self.switch, gap=12, grow=words)
-        whole = column(self._head, gap=7, margins=(12, 5, 12, 5) if compact else (14, 12, 12, 12))
+        self._head = row(mark, words, self.switch, gap=8 if compact else 12, grow=words)
+        whole = column(self._head, gap=7, margins=(10, 2, 10, 2) if compact else (14, 12, 12, 12))
         self._lines = words if compact else whole
         super().__init__(whole)
 

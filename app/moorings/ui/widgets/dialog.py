@@ -15,7 +15,7 @@ from moorings.ui.theme.fonts import Type, px
 from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import ENTER_KEYS, Button
 from moorings.ui.widgets.labels import Paragraph, announce
-from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, column, row
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, Scroller, column, is_short, row
 from moorings.ui.widgets.marks import Avatar
 from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.widgets.progress import ProgressLine
@@ -51,6 +51,7 @@ class Dialog(QDialog):
         self.setAccessibleName(title)
         self.setAccessibleDescription(about)
         self._window = window
+        self._is_busy = False
         self._width = px(width)
         self._return_to = Bookmark(window.focusWidget() or window)
         self.about = Paragraph(about, Type.BODY, "muted")
@@ -73,14 +74,7 @@ class Dialog(QDialog):
         self._foot = column(self.progress, self.footer, gap=14)
         self._sheet = QFrame(self)
         self._sheet.setObjectName("sheet")
-        self._parts = column(
-            self._head,
-            self._scroller,
-            self._foot,
-            gap=18,
-            margins=(24, 24, 24 - GUTTER, 22),
-            grow=self._scroller,
-        )
+        self._parts = column(self._head, self._scroller, self._foot, grow=self._scroller)
         self._sheet.setLayout(self._parts)
         for watched in (window, self._sheet, self._scroller.content):
             watched.installEventFilter(self)
@@ -164,6 +158,7 @@ class Dialog(QDialog):
         return False
 
     def _set_busy(self, busy: bool) -> None:
+        self._is_busy = busy
         if busy:
             self.setFocus()  # or disabling a focused button would hand focus to the page behind
         self.confirm.setEnabled(not busy)
@@ -171,7 +166,11 @@ class Dialog(QDialog):
 
     def _fit(self) -> None:
         self.setGeometry(self._window.rect())
-        width = min(self._width, self.width() - 48)
+        around, edge, gap = (12, px(14), px(10)) if is_short(self) else (24, px(24), px(18))
+        if gap != self._parts.spacing():  # or setting it would ask for this again
+            self._parts.setSpacing(gap)
+        self._parts.setContentsMargins(px(24), edge, px(24 - GUTTER), edge - px(2))
+        width = min(self._width, self.width() - 2 * around)
         edges = self._parts.contentsMargins()
         inner = width - edges.left() - edges.right() - 2
         content = self._content
@@ -183,6 +182,9 @@ class Dialog(QDialog):
             + 2 * self._parts.spacing()
             + (edges.top() + edges.bottom() + 2)
         )
-        height = min(wanted, self.height() - 48)
-        top = max(24, (self.height() - height) * 2 // 5)
+        height = min(wanted, self.height() - 2 * around)
+        top = max(around, (self.height() - height) * 2 // 5)
+        if self._is_busy:  # the line of progress must not move what is being watched
+            top = min(self._sheet.y(), self.height() // 2)
+            height = min(max(wanted, self._sheet.height()), self.height() - top - around)
         self._sheet.setGeometry(QRect((self.width() - width) // 2, top, width, height))

@@ -23,6 +23,12 @@ Margins = int | tuple[int, int, int, int]
 Item = QWidget | QLayout | int | None  # a number is a space; None is a stretch
 STRETCH = None
 GUTTER = 12  # the width of a scroll bar, which sits in a page's margin
+_SHORT = 520
+
+
+def is_short(widget: QWidget) -> bool:
+    """Whether its window has few lines to give, as with a large font."""
+    return widget.window().height() < px(_SHORT)
 
 
 def column(*items: Item, gap: int = 8, margins: Margins = 0, grow: Item = None) -> QVBoxLayout:

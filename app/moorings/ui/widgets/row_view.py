@@ -222,6 +222,24 @@ class RowView(QListView, Generic[R]):
         index = self._model.find(key)
         return self.visualRect(index) if control == WHOLE_ROW else self._controls(index)[control]
 
+    def place_in_window(self) -> QRect:
+        """The part of the current row that is in sight."""
+        viewport = self.viewport()
+        seen = self.visualRect(self.currentIndex()) & viewport.visibleRegion().boundingRect()
+        return (
+            QRect() if seen.isEmpty() else seen.translated(viewport.mapTo(self.window(), QPoint()))
+        )
+
+    def current_top(self) -> int:
+        corner = self.visualRect(self.currentIndex()).topLeft()
+        return self.viewport().mapTo(self.window(), corner).y()
+
+    def scroll_current_to(self, top: int) -> None:
+        """Bring the current row back to that height in the window, with the panel's help."""
+        for area in (*(each for each in ancestors(self) if isinstance(each, QScrollArea)), self):
+            bar = area.verticalScrollBar()
+            bar.setValue(bar.value() + self.current_top() - top)
+
     def state_of(self, index: Index) -> RowState:
         pointer = self._pointer
         under_pointer = pointer is not None and self.visualRect(index).contains(pointer)

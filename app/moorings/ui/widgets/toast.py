@@ -1,8 +1,8 @@
-"""Short messages in a bar under the page, which go away by themselves."""
+"""Short messages in a bar at the edge of the page, which go away by themselves."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QWidget
 
@@ -12,6 +12,7 @@ from moorings.ui.widgets.banner import Action
 from moorings.ui.widgets.buttons import Button, IconButton
 from moorings.ui.widgets.labels import Label, Paragraph, announce, key_name, plain_tooltip
 from moorings.ui.widgets.layouts import STRETCH, column, holder, row
+from moorings.ui.widgets.row_view import RowView
 
 UNDO = "Undo"
 _SECONDS = 10
@@ -75,12 +76,16 @@ class Toast(QFrame):
 
 
 class Toasts(QObject):
-    """The page gives up the room that they take, so that they cover none of its controls."""
+    """The page gives up the room that they take, so that they cover none of its controls.
+
+    That is its foot, unless the row in use is there. Then it is its head, and the row stays put.
+    """
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self.room = QWidget()  # the window puts it under the page
-        self.room.setFixedHeight(0)
+        self.above, self.below = QWidget(), QWidget()  # the window puts the page between them
+        for room in (self.above, self.below):
+            room.setFixedHeight(0)
         self._window = window
         self.showing: list[Toast] = []
         window.installEventFilter(self)
@@ -134,12 +139,27 @@ class Toasts(QObject):
         dialogs = (each for each in self._window.findChildren(QDialog) if not each.isWindow())
         if dialog := next((each for each in dialogs if each.isVisible()), None):
             dialog.finished.connect(self._place, Qt.ConnectionType.SingleShotConnection)
-        left = 0 if dialog else self.room.x()
+        if layout := self._window.layout():
+            layout.activate()  # the sidebar's width follows the window's
+        left = 0 if dialog else self.below.x()
         for toast in self.showing:
             toast.fit(self._window.width() - left)
-        self.room.setFixedHeight(0 if dialog else sum(each.height() for each in self.showing))
-        top = 0 if dialog else self._window.height() - self.room.height()
+        self._make_room(0 if dialog else sum(each.height() for each in self.showing))
+        top = 0 if dialog or self.above.height() else self._window.height() - self.below.height()
         for toast in self.showing:
             toast.move(left, top)
             toast.raise_()
             top += toast.height()
+
+    def _make_room(self, height: int) -> None:
+        if height == self.above.height() + self.below.height():
+            return
+        rows = focused if isinstance(focused := self._window.focusWidget(), RowView) else None
+        before = rows.place_in_window() if rows else QRect()
+        is_above = self.above.height() > 0 or before.bottom() >= self._window.height() - height
+        self.above.setFixedHeight(height if is_above else 0)
+        self.below.setFixedHeight(0 if is_above else height)
+        if rows and is_above and not before.isEmpty() and (layout := self._window.layout()):
+            was = rows.current_top()
+            layout.activate()
+            rows.scroll_current_to(was)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from PySide6.QtGui import QResizeEvent
+
 from moorings.base.status import Remedy, Stage, StageResult, Status
 from moorings.connectors.model import ConnectorView
 from moorings.ui.connectors.commands import ConnectorActions
@@ -17,9 +19,9 @@ from moorings.ui.widgets.banner import Banner
 from moorings.ui.widgets.buttons import Button
 from moorings.ui.widgets.choices import Tabs
 from moorings.ui.widgets.labels import plain_tooltip
-from moorings.ui.widgets.layouts import GUTTER, STRETCH, Flow, column, holder, row
+from moorings.ui.widgets.layouts import GUTTER, STRETCH, Flow, column, holder, is_short, row
 from moorings.ui.widgets.marks import Pill
-from moorings.ui.widgets.painting import Badge, Mark
+from moorings.ui.widgets.painting import Badge, Look, Mark
 from moorings.ui.widgets.split import Panel
 from moorings.ui.wording import REMEDIES, STATUSES, counted, latency, sentence, without_home
 
@@ -49,13 +51,18 @@ class SidePanel(Panel):
         self.tabs = [tab(commands) for tab in TABS]
         self._bar.currentChanged.connect(self._display_tab)
 
-        stages = Flow(*self.stages.values())
+        self._choose = Button(REMEDIES[Remedy.CHOOSE_CHECK], self._remedy, Look.LINK, small=True)
+        stages = Flow(*self.stages.values(), self._choose)
         top = column(stages, self.fault, self._dismiss, self._warnings, self._bar, gap=12)
         top.setContentsMargins(0, 0, px(GUTTER), 0)
         parts = column(top, gap=14)
         for tab in self.tabs:  # not stacked, or each would be as tall as the tallest
             parts.addWidget(tab, 1)
         self.set_body(parts)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._connector:
+            self._show_state(self._connector)
 
     def take_focus(self) -> None:
         self._bar.setFocus()
@@ -93,13 +100,17 @@ class SidePanel(Panel):
         if self._connector:
             self._commands.dismiss(self._connector)
 
+    def _remedy(self) -> None:
+        if self._connector:
+            self._commands.remedy(self._connector)
+
     def _check_now(self) -> None:
         if self._connector and not self._connector.checking:
             self._commands.check(self._connector)
 
     def _show_state(self, connector: ConnectorView) -> None:
         self._dismiss.setVisible(connector.status is Status.DEGRADED)
-        action = None
+        action, is_brief = None, False
         if connector.remedy:
             action = (REMEDIES[connector.remedy], lambda: self._commands.remedy(connector))
         if connector.status is Status.CONNECTING:
@@ -110,6 +121,8 @@ class SidePanel(Panel):
             advice = f"“{without_home(fault.said)}”\n" if fault.said else ""
             advice += fault.fix_in_window
             self.fault.say(tone, message, advice, action=action, detail=fault.detail)
+        elif is_brief := connector.remedy is Remedy.CHOOSE_CHECK and is_short(self):
+            self.fault.hide()  # the tools need the room
         elif connector.remedy is Remedy.CHOOSE_CHECK:
             advice = "A harmless call would prove that it works."
             self.fault.say(Tone.INFO, "It has no health check yet.", advice, action=action)
@@ -118,6 +131,7 @@ class SidePanel(Panel):
             self.fault.say(Tone.NEUTRAL, "It has no check, since every call costs money.", advice)
         else:
             self.fault.hide()
+        self._choose.setVisible(is_brief)
 
     def _show_warnings(self, warnings: tuple[str, ...]) -> None:
         if len(warnings) > 2:
