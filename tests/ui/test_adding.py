@@ -49,7 +49,7 @@ def test_an_example_path_is_queried_once_before_it_is_added(launch):
     assert app.servers["notes"]["args"][-1] == "/path/to/notes"
 
 
-def test_several_servers_in_one_paste_and_only_the_failed_one_stays(launch):
+def test_several_servers_in_one_paste_and_only_the_failed_one_is_tried_again(launch):
     app = launch(taken=scripted(enabled=False))
     app.click("Add")
     app.paste(snippet(one=scripted("1"), two=scripted("2"), three=scripted("3")))
@@ -59,6 +59,7 @@ def test_several_servers_in_one_paste_and_only_the_failed_one_stays(launch):
     app.click("Add 2 connectors")
     app.sees("There is already a connector named “taken”")
     assert list(app.servers) == ["taken", "one"]
+    assert not app.find("Added").isEnabled()
     app.type("Name", "third")
     app.confirm("Add 1 connector")
     assert list(app.servers) == ["taken", "one", "third"]

@@ -206,5 +206,7 @@ def test_cards_stay_in_place_while_they_are_added(launch, count):
     app.window.client.changed.connect(look)
     app.confirm(f"Add {count} connectors")
     assert len(app.servers) == count
-    assert len(seen) >= count
     assert set(seen) == {(True, True)}
+    app.sees(f"Added {count} connectors")
+    app.click("Undo")
+    app.wait(lambda: not app.servers)

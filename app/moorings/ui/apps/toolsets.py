@@ -63,7 +63,7 @@ class ScopeEditor(QWidget):
         self._order.chosen.connect(self._redraw)
         self._painter = SelectableSwitches()
         self._list = SelectableRows("Toolsets", self._painter, self._actions)
-        self._bar = SelectionBar(self._list)
+        self._bar = SelectionBar(self._list, none="Clear")
         self._list.selection_changed.connect(self._redraw)
         self._list.setMinimumHeight(px(108))
         self._list.setUniformItemSizes(False)

@@ -1,7 +1,9 @@
 """Add servers by pasting or by form, and edit one."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QAbstractButton, QWidget
 from shiboken6 import isValid
@@ -28,6 +30,9 @@ from moorings.ui.widgets.marks import Avatar
 from moorings.ui.widgets.painting import Look, Mark
 from moorings.ui.widgets.switch import Switch
 from moorings.ui.wording import counted
+
+if TYPE_CHECKING:
+    from moorings.hub.hub import Hub
 
 _WIDTH = 600
 _PASTE, _FORM = range(2)
@@ -152,20 +157,41 @@ class AddDialog(Dialog):
         if not (wanted := self._wanted):
             raise UsageError("Switch on at least one server.")
         self._query_examples()
-        for done, form in enumerate(wanted):
-            if len(wanted) > 1:
-                self.progress.say(f"Adding {done + 1} of {len(wanted)}…")
-            try:
-                await self._add(form.read())
-            except MooringsError:
-                for added in wanted[:done]:
-                    self.forms.remove(added)
-                if card := self._cards.get(form):
-                    card.unfold(True)
-                self._display()
-                raise
-            if card := self._cards.get(form):
-                card.mark_added()
+        drafts, added = [self._read(form) for form in wanted], list[str]()
+        loop = asyncio.get_running_loop()
+
+        async def add(hub: "Hub") -> None:  # one command, so that there is one Undo
+            for draft in drafts:
+                loop.call_soon_threadsafe(self._show_progress, wanted, len(added))
+                added.append((await hub.snippets.add(draft)).name)
+
+        try:
+            await self._client.do(add, f"Added {len(drafts):,} connectors" if drafts[1:] else "")
+        except MooringsError:
+            self._unfold(wanted[len(added)])
+            self.forms = [form for form in self.forms if form not in wanted[: len(added)]]
+            self._display()
+            raise
+        finally:
+            if added:
+                self._on_added(added[-1])
+
+    def _read(self, form: ServerForm) -> Draft:
+        try:
+            return form.read()
+        except MooringsError:
+            self._unfold(form)
+            raise
+
+    def _unfold(self, form: ServerForm) -> None:
+        if card := self._cards.get(form):
+            card.unfold(True)
+
+    def _show_progress(self, wanted: list[ServerForm], done: int) -> None:
+        if isValid(self) and len(wanted) > 1:
+            self.progress.say(f"Adding {done + 1} of {len(wanted)}…")
+            if done:
+                self._cards[wanted[done - 1]].mark_added()
 
     def _query_examples(self) -> None:
         """Only once, because a real path can look like an example."""
@@ -175,9 +201,6 @@ class AddDialog(Dialog):
             raise UsageError(
                 f"{new[0]} looks like an example. Replace it, or add again to keep it."
             )
-
-    async def _add(self, draft: Draft) -> None:
-        self._on_added((await self._client.do(lambda hub: hub.snippets.add(draft))).name)
 
 
 class EditDialog(Dialog):

@@ -173,10 +173,13 @@ class SelectableRows(RowView[R]):
 class SelectionBar(QWidget):
     """Says what is listed, until something is selected. Its height stays, so no row moves."""
 
-    def __init__(self, rows: SelectableRows[R], *others: QWidget) -> None:
-        """`others` give way to the actions."""
+    def __init__(
+        self, rows: SelectableRows[R], *others: QWidget, none: str = "Select none"
+    ) -> None:
+        """`others` give way to the actions. A narrow bar needs a shorter word for `none`."""
         super().__init__()
         self._rows, self._others, self._summary = rows, others, ""
+        self._none = none
         self._words = ElidedLabel("", Type.SMALL, "muted")
         self._all = Button("Select all", self._all_or_none, Look.LINK, small=True)
         self._buttons = [Button("", partial(self._act, place), small=True) for place in range(2)]
@@ -200,7 +203,7 @@ class SelectionBar(QWidget):
     def _display(self) -> None:
         count, items = len(self._rows.selected), self._items()
         self._words.setText(f"{count:,} selected" if count else self._summary)
-        self._all.set_label("Select none" if count else "Select all")
+        self._all.set_label(self._none if count else "Select all")
         for button, item in zip(self._buttons, items, strict=False):
             button.set_label(item.text)
         for place, widget in enumerate((*self._buttons, self._more)):

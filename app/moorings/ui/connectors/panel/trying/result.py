@@ -72,6 +72,7 @@ class ResultView(QWidget):
         views += ["JSON"] * bool(answer.json)
         self._views.set_options([(view, view) for view in views])
         self._views.keep_to_one_line()
+        self._views.setVisible(len(views) > 1)
         clear(self._pictures)
         for image in images:
             self._pictures.addWidget(_Picture(image))
