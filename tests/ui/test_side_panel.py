@@ -82,9 +82,11 @@ def test_a_row_has_three_lines_of_its_description_and_opens_for_the_rest(opened,
 def test_thousands_of_tools_keep_their_place_when_one_is_switched(opened):
     app = opened(scripted("--many", 3000))
     app.click_tool("tool_2500")
-    scrolled = app.list("Tools").verticalScrollBar().value()
+    place = app.list("Tools").place_in_window()
     app.sees("2,999 of 3,000 on")
-    assert app.list("Tools").verticalScrollBar().value() == scrolled > 0
+    app.find("Undo")
+    assert not place.isEmpty()
+    assert app.list("Tools").place_in_window() == place
 
 
 def test_a_fault_has_its_stage_its_fix_and_raw_text_to_copy(opened):
