@@ -85,6 +85,7 @@ def test_thousands_of_tools_keep_their_place_when_one_is_switched(opened):
     place = app.list("Tools").place_in_window()
     app.sees("2,999 of 3,000 on")
     app.find("Undo")
+    app.settle()
     assert not place.isEmpty()
     assert app.list("Tools").place_in_window() == place
 

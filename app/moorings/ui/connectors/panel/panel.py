@@ -40,6 +40,7 @@ class SidePanel(Panel):
         check = Button("Check now", self._check_now, small=True)
         super().__init__("Connector details", check)
         self._check = check
+        self._is_short = False
         self._commands = commands
         self._connector: ConnectorView | None = None
         self.stages = {stage: Pill(Badge("")) for stage in Stage}
@@ -61,7 +62,7 @@ class SidePanel(Panel):
         self.set_body(parts)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._connector:
+        if self._connector and is_short(self) != self._is_short:
             self._show_state(self._connector)
 
     def take_focus(self) -> None:
@@ -110,7 +111,7 @@ class SidePanel(Panel):
 
     def _show_state(self, connector: ConnectorView) -> None:
         self._dismiss.setVisible(connector.status is Status.DEGRADED)
-        action, is_brief = None, False
+        action, is_brief, self._is_short = None, False, is_short(self)
         if connector.remedy:
             action = (REMEDIES[connector.remedy], lambda: self._commands.remedy(connector))
         if connector.status is Status.CONNECTING:
@@ -121,7 +122,7 @@ class SidePanel(Panel):
             advice = f"“{without_home(fault.said)}”\n" if fault.said else ""
             advice += fault.fix_in_window
             self.fault.say(tone, message, advice, action=action, detail=fault.detail)
-        elif is_brief := connector.remedy is Remedy.CHOOSE_CHECK and is_short(self):
+        elif is_brief := connector.remedy is Remedy.CHOOSE_CHECK and self._is_short:
             self.fault.hide()  # the tools need the room
         elif connector.remedy is Remedy.CHOOSE_CHECK:
             advice = "A harmless call would prove that it works."
