@@ -187,7 +187,8 @@ def test_sixteen_points_fit_the_smallest_window(system_font, launch, tmp_path): 
         assert (page, list(clipped(app))) == (page, [])
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [4, 20])
 def test_cards_stay_in_place_while_they_are_added(launch, count):
     app = launch()
     app.click("Add")
