@@ -135,21 +135,22 @@ def test_an_import_shows_many_servers_and_where_each_is_from(system_font, launch
 
 
 def test_a_toast_leaves_the_lowest_switch_under_the_pointer(launch):
-    app = launch((900, 600), **{name: {"command": "x", "enabled": False} for name in NAMES})
+    app = launch((900, 600), **{name: scripted(enabled=False) for name in NAMES})
     rows = app.list("Your connectors")
     app.sees("One step left")
     app.settle()
     view = rows.viewport()
-    switches = {each.key: rows.place_of(each.key, "switch") for each in rows.rows}
-    name = [key for key, place in switches.items() if view.rect().contains(place)][-1]
-    spot = view.mapTo(app.window, switches[name].center())
+    name = NAMES[12]
+    rows.scrollTo(rows.model().find(name), rows.ScrollHint.PositionAtBottom)
+    switch = rows.place_of(name, "switch").center()
+    spot = view.mapTo(app.window, switch)
+    assert spot.y() > app.window.height() - 30
 
     def is_in_place():
         now = view.mapTo(app.window, rows.place_of(name, "switch").center())
         return now == spot and app.window.childAt(spot) is view
 
-    QTest.mouseMove(view, switches[name].center())
-    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=switches[name].center())
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=switch)
     app.find("Undo")
     app.settle()
     assert is_in_place()
