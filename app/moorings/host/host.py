@@ -44,6 +44,7 @@ class Host:
 
     def run(self, *, screen: str | None = None, needs_screen: bool = False) -> int:
         """`screen` is "window" or "tray". Return once the host and its servers have gone."""
+        system.share_one_heap()
         gc.set_threshold(*_COLLECT_AFTER)
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._handle_signals(survive_hangup=screen is not None)

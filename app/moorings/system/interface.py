@@ -159,6 +159,10 @@ class System(ABC):
         """Say whether a program only offers to install the real one."""
         return False
 
+    def share_one_heap(self) -> None:
+        """Call this before starting threads. They take turns, and a heap each costs memory."""
+        return
+
     def release_memory(self) -> None:
         """Give freed memory back, where the allocator would keep it."""
         return

@@ -9,6 +9,7 @@ from pathlib import Path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
+    from ctypes import CDLL
 
 assert sys.platform == "linux"
 
@@ -17,6 +18,7 @@ import _socket  # noqa: E402
 from moorings.system.posix.desktop import Posix  # noqa: E402
 
 _TRIM_FROM, _MAP_FROM = -1, -3  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+_MOST_HEAPS = -8  # M_ARENA_MAX
 _KEPT_BYTES = 2 * 1024 * 1024
 
 
@@ -53,10 +55,12 @@ class Linux(Posix):
         except OSError:
             return False
 
-    def release_memory(self) -> None:
-        import ctypes
+    def share_one_heap(self) -> None:
+        if libc := _glibc():
+            libc.mallopt(_MOST_HEAPS, 1)
 
-        if hasattr(libc := ctypes.CDLL(None), "malloc_trim"):  # only glibc has it
+    def release_memory(self) -> None:
+        if libc := _glibc():
             # It raises both limits to the largest block that it has seen, and so keeps 64 MiB.
             libc.mallopt(_MAP_FROM, _KEPT_BYTES)
             libc.mallopt(_TRIM_FROM, _KEPT_BYTES)
@@ -65,6 +69,12 @@ class Linux(Posix):
     def _leave_parent(self, argv: list[str]) -> None:
         if os.fork():
             os._exit(0)
+
+
+def _glibc() -> CDLL | None:
+    import ctypes
+
+    return libc if hasattr(libc := ctypes.CDLL(None), "malloc_trim") else None
 
 
 def _from_starter(pid: str) -> Mapping[str, str]:
