@@ -68,6 +68,22 @@ def test_similar_names_are_painted_whole(launch, monkeypatch, page):
     assert names <= set(NAMES)
 
 
+def test_activity_tells_cut_names_apart(system_font, launch, monkeypatch):  # noqa: F811
+    system_font(WIDE, SIXTEEN_POINTS)
+    names = [
+        f"acme-postgres-analytics-reporting-read-replica-eu-west-{e}" for e in ("live", "test")
+    ]
+    app = launch((900, 600), **{name: scripted() for name in names})
+    app.click("Activity")
+    for name in names:
+        app.sees(f"{name} connected")
+    painted, draw = [], QPainter.drawText
+    monkeypatch.setattr(QPainter, "drawText", lambda *a: painted.append(a[-1]) or draw(*a))
+    app.page.list.grab()
+    cut = [text for text in painted if text.startswith("acme") and "…" in text]
+    assert len(set(cut)) == len(names)
+
+
 def test_toolsets_count_as_connectors_do_and_show_many_rows(system_font, launch):  # noqa: F811
     system_font(WIDE, SIXTEEN_POINTS)
     install_app("cursor")

@@ -15,7 +15,7 @@ from moorings.ui.theme.fonts import Type, px, text_width
 from moorings.ui.theme.icons import paint_icon
 from moorings.ui.theme.palette import Tone
 from moorings.ui.widgets import painting
-from moorings.ui.widgets.painting import RIGHT, Badge, paint_text, placed
+from moorings.ui.widgets.painting import RIGHT, Badge, paint_name, paint_text, placed
 from moorings.ui.widgets.row_view import RowDelegate, RowState
 from moorings.ui.wording import DENIED, STATUSES, latency
 
@@ -152,8 +152,12 @@ class EventDelegate(RowDelegate[EventRow]):
             inner.setRight(pill.left() - px(12))
         first, second = _lines(inner, bool(row.about))
         role = Type.CODE_NAME if event.kind is EventKind.CALL else Type.MEDIUM
-        paint_text(painter, first, title_of(event, row.connector), role, c.text)
-        paint_text(painter, second, row.about, Type.SMALL, c.muted)
+        paint_name(painter, first, title_of(event, row.connector), role, c.text)
+        route = route_of(event, row.connector)
+        if text_width(f"{route}…", Type.SMALL) > second.width():  # so the name's end would be cut
+            paint_name(painter, second, route, Type.SMALL, c.muted)
+        else:
+            paint_text(painter, second, row.about, Type.SMALL, c.muted)
 
 
 def _take(rect: QRect, width: int) -> QRect:
