@@ -81,7 +81,7 @@ def test_activity_tells_cut_names_apart(system_font, launch, monkeypatch):  # no
     monkeypatch.setattr(QPainter, "drawText", lambda *a: painted.append(a[-1]) or draw(*a))
     app.page.list.grab()
     cut = [text for text in painted if text.startswith("acme") and "…" in text]
-    assert len(set(cut)) == len(names)
+    assert {text[-9:] for text in cut} == {"west-live", "west-test"}
 
 
 def test_toolsets_count_as_connectors_do_and_show_many_rows(system_font, launch):  # noqa: F811

@@ -152,7 +152,10 @@ class EventDelegate(RowDelegate[EventRow]):
             inner.setRight(pill.left() - px(12))
         first, second = _lines(inner, bool(row.about))
         role = Type.CODE_NAME if event.kind is EventKind.CALL else Type.MEDIUM
-        paint_name(painter, first, title_of(event, row.connector), role, c.text)
+        title = title_of(event, row.connector)
+        if event.status and text_width(title, role) > first.width():
+            title = row.connector  # the badge says the rest
+        paint_name(painter, first, title, role, c.text)
         route = route_of(event, row.connector)
         if text_width(f"{route}…", Type.SMALL) > second.width():  # so the name's end would be cut
             paint_name(painter, second, route, Type.SMALL, c.muted)
