@@ -25,6 +25,7 @@ async def test_stop_using_revokes_sign_ins_before_it_deletes_their_key(home, key
             assert (site.refresh, await hub.secrets.names()) == ({}, ())
 
 
+@pytest.mark.slow
 async def test_the_plan_names_the_keys_that_only_moorings_has(computer, keyring):
     def server(name):
         return {"command": name, "env": {f"{name.upper()}_TOKEN": f"{TOKEN}{name}"}}

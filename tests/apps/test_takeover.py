@@ -24,6 +24,7 @@ async def test_every_app_gets_its_own_bytes_back(computer, keyring):
     assert await computer.secrets.names() == ("GITHUB_TOKEN",)
 
 
+@pytest.mark.slow
 async def test_entries_return_to_a_rewritten_file_with_their_own_secrets(computer, keyring):
     servers = {
         "pg": {"command": "server-postgres", "args": ["postgres://postgres:postgres@db/x"]},

@@ -128,6 +128,7 @@ async def test_a_wait_ends_with_its_own_event_and_holds_up_no_other_call(home, s
         assert (await waiting)["event"]["content"] == "for this one"
 
 
+@pytest.mark.slow
 async def test_a_wait_leaves_an_unchanged_store_alone(home, store, monkeypatch):
     store.close()
     os.utime(store.folder / "state.db", (1000, 1000))

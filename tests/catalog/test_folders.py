@@ -66,6 +66,7 @@ def test_the_preview_hides_nothing_and_no_health_call_is_lent(tmp_path):
     assert catalog.checks_for(parse_server("x", {"url": url, "catalog": "ours"})) == ()
 
 
+@pytest.mark.slow
 async def test_destructive_tools_are_off_by_rule_until_one_is_switched_on(home):
     hints = {
         "list_deleted": {},

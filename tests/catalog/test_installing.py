@@ -156,6 +156,7 @@ async def test_dependencies_are_held_at_the_entrys_day_unless_the_user_has_a_rul
     assert json.loads(leaf.read_text())["version"] == taken
 
 
+@pytest.mark.slow
 async def test_declared_scripts_run_and_see_no_secret_but_the_registrys(home, registry):
     (Path.home() / ".npmrc").write_text("//private.test/:_authToken=${NPM_TOKEN}\n")
     entry = replace(TINY, package=replace(PACKAGE, run_scripts=True))

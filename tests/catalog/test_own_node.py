@@ -26,6 +26,7 @@ def kept(home):
     return [p for p in (home.path / "runtimes").rglob("*") if p.is_file() and p.suffix != ".lock"]
 
 
+@pytest.mark.slow
 async def test_it_replaces_an_old_node_for_a_hand_written_entry_and_after_a_restart(
     downloads, home, tmp_path, monkeypatch
 ):

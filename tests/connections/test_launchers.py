@@ -30,6 +30,7 @@ from tests.support.systems import needs_sh
 pytestmark = needs_sh
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("from_the_dock")
 async def test_a_slow_login_shell_is_named_and_asked_again(home, tmp_path, monkeypatch):
     monkeypatch.setattr(environment, "SHELL_SECONDS", 0.1)

@@ -45,6 +45,7 @@ class Forgetful(Site):
         return status, headers, body
 
 
+@pytest.mark.slow
 async def test_a_session_that_expires_in_an_ordinary_error_is_made_again(home):
     with Forgetful() as site:
         async with hosting(home, {"s": {"url": site.url}}) as hub:

@@ -150,6 +150,7 @@ async def test_a_wider_scope_is_asked_for_even_after_a_restart(home):
             assert await whoami(hub) == "read write"
 
 
+@pytest.mark.slow
 async def test_a_pre_registered_client_uses_its_secret_scope_and_port(home, monkeypatch):
     monkeypatch.setenv("APP_SECRET", "the-clients-secret")
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -179,6 +180,7 @@ async def test_a_metadata_document_stands_in_for_registration(home, cimd, regist
     assert len(site.registrations) == registrations
 
 
+@pytest.mark.slow
 async def test_the_device_flow_needs_no_way_back(home):
     invitations = []
     with Protected() as site:
@@ -286,6 +288,7 @@ def test_login_takes_a_pasted_address_and_logout_revokes(home):
     assert site.refresh == {}
 
 
+@pytest.mark.slow
 def test_the_oauth_code_is_not_loaded_until_a_server_needs_it():
     check = "import sys, moorings.hub.hub; sys.exit('mcp.client.oauth' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

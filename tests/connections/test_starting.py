@@ -125,6 +125,7 @@ async def test_a_stable_period_earns_the_retries_back(home, journal):
         assert await eventually(lambda: len(journal("start")) > 7)
 
 
+@pytest.mark.slow
 async def test_a_server_that_exits_is_quoted_without_its_secret(home):
     home.env_file.write_text("API_KEY=hunter2-hunter2\n")
     entry = scripted(
@@ -145,6 +146,7 @@ async def test_old_servers_are_never_sent_discover(home, journal, manner):
     assert (len(journal("start")), journal("server/discover")) == (1, [])
 
 
+@pytest.mark.slow
 async def test_the_protocol_is_remembered(home, journal):
     for _ in range(2):
         async with hosting(home, {"s": scripted("--stateless", *journal.flags)}) as hub:
@@ -152,6 +154,7 @@ async def test_the_protocol_is_remembered(home, journal):
     assert (len(journal("initialize")), len(journal("server/discover"))) == (1, 2)
 
 
+@pytest.mark.slow
 async def test_a_remembered_protocol_is_dropped_when_the_server_goes_back(home, tmp_path):
     for flags in ("--stateless", "--discover exit"):
         launcher = write_program(tmp_path / "server", sys.executable, SCRIPTED, *flags.split())
@@ -181,6 +184,7 @@ async def test_a_hung_start_does_not_hold_up_the_queue(home):
         assert hub.snapshot.connector("hung").status == "connecting"
 
 
+@pytest.mark.slow
 async def test_a_lazy_server_is_listed_from_the_cache_and_woken_by_a_call(home, journal):
     servers = {"s": scripted(*journal.flags, lazy=True)}
     async with hosting(home, servers) as hub:

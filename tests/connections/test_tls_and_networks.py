@@ -86,6 +86,7 @@ def test_an_authority_in_the_systems_own_store_is_trusted(home, authority, tmp_p
     assert "does not trust" in refused.stdout + refused.stderr
 
 
+@pytest.mark.slow
 async def test_ssl_cert_file_stands_in_for_the_systems_store(home, tmp_path, monkeypatch):
     authority = Authority(tmp_path, sloppy=True)  # which Python 3.13 would refuse by default
     monkeypatch.setenv("SSL_CERT_FILE", authority.file)
@@ -128,6 +129,7 @@ async def test_mutual_tls_with_every_form_of_client_certificate(home, tmp_path, 
                 assert (fault.cause, words in fault.message) == ("tls", True), fault
 
 
+@pytest.mark.slow
 async def test_signing_in_works_behind_a_private_authority_and_mutual_tls(home, authority):
     home.env_file.write_text(f"{KEY_NAME}=a key of the user's choosing\n")
     client = authority.issue("client")
@@ -146,6 +148,7 @@ async def test_signing_in_works_behind_a_private_authority_and_mutual_tls(home, 
             assert text_of(await hub.tools.call("mcp_s_whoami", {})) == "read"
 
 
+@pytest.mark.slow
 async def test_a_redirect_is_followed_only_within_its_origin(home):
     def moved(request):
         if request.path == "/here":
@@ -161,6 +164,7 @@ async def test_a_redirect_is_followed_only_within_its_origin(home):
     assert elsewhere.requests == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_socks_too", [False, True])
 async def test_a_proxy_carries_all_but_loopback(home, proxy, monkeypatch, has_socks_too):
     def relay(request):

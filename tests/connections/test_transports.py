@@ -117,6 +117,7 @@ async def test_past_the_limit_only_that_call_fails(home, route, journal):
     assert len(journal("initialize")) == 1
 
 
+@pytest.mark.slow
 async def test_half_of_a_character_pair_does_not_lose_the_answer(home):
     async with hosting(home, {"s": scripted()}) as hub:
         assert text_of(await hub.tools.call("mcp_s_echo", {"text": "cut \ud83d"})) == "cut \ud83d"
@@ -128,6 +129,7 @@ async def test_every_page_of_tools_is_found(home):
         assert own_names(hub) == [f"tool_{n}" for n in range(70)]
 
 
+@pytest.mark.slow
 async def test_a_burst_of_changes_is_refreshed_without_overlap(home, journal):
     async with hosting(home, {"s": scripted("--list-delay", 0.2, *journal.flags)}) as hub:
         await hub.tools.call("mcp_s_add_tool", {"name": "first", "announce": 50})
@@ -156,6 +158,7 @@ async def test_a_forgotten_session_is_replaced_and_nothing_runs_twice(home, jour
     assert len(journal("initialize")) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tool", "sent"), [("write_note", 1), ("sleep", 2)])
 async def test_a_call_cut_off_is_sent_again_only_if_it_is_read_only(home, journal, tool, sent):
     async with hosting(home, {"s": scripted(*journal.flags)}) as hub:
@@ -210,6 +213,7 @@ async def test_a_server_that_is_truly_silent_is_restarted(home, journal):
         assert (await process_of(hub, "s"))["pid"] != before["pid"]
 
 
+@pytest.mark.slow
 async def test_a_time_out_says_so_and_cancels_the_call(home, journal):
     async with hosting(home, {"s": scripted(*journal.flags, timeout=0.2)}) as hub:
         result = await hub.tools.call("mcp_s_sleep", {"seconds": 60})

@@ -117,6 +117,7 @@ async def test_an_add_or_edit_that_is_refused_leaves_no_secret(home, keyring, na
         assert (keyring.values(), hub.snapshot.secrets) == ([], ())
 
 
+@pytest.mark.slow
 async def test_an_add_that_cannot_be_written_leaves_no_secret(home, keyring, monkeypatch):
     monkeypatch.setattr("moorings.settings.store.MAX_BYTES", 50)
     async with hosting(home, {}) as hub:
@@ -125,6 +126,7 @@ async def test_an_add_that_cannot_be_written_leaves_no_secret(home, keyring, mon
     assert keyring.values() == []
 
 
+@pytest.mark.slow
 async def test_a_purge_takes_no_secret_from_an_add_that_overlaps_it(home, keyring):
     entry = scripted(enabled=False, env={"API_TOKEN": FIRST})
     async with hosting(home, {}) as hub:
@@ -315,6 +317,7 @@ async def test_a_rename_while_config_yaml_has_a_typo_lifts_no_hold(home, tmp_pat
         assert "held for review" in text_of(await hub.tools.call("mcp_s_look", {}))
 
 
+@pytest.mark.slow
 async def test_a_second_account_beside_a_commented_one_gets_nothing_of_it(home):
     async with hosting(home, {"work": scripted()}) as hub:
         await reaches(hub, "work", "connected")
@@ -330,6 +333,7 @@ async def test_a_second_account_beside_a_commented_one_gets_nothing_of_it(home):
         assert allowed == {"personal": None, "work": True}
 
 
+@pytest.mark.slow
 async def test_an_app_goes_without_a_connector_that_is_renamed_by_hand(home):
     ours = {"apps": {"zed": {"without": ["mcp-a"]}}}
     async with hosting(home, {"a": scripted()}, sections={"moorings": ours}) as hub:
@@ -355,6 +359,7 @@ async def test_the_key_to_a_sign_in_stays_while_config_yaml_has_a_typo(home, key
     assert keyring.values() == [FIRST]
 
 
+@pytest.mark.slow
 async def test_a_purge_after_a_restart_deletes_no_secret_that_it_never_used(home, keyring):
     async with hosting(home, {"s": scripted(enabled=False, env={"API_TOKEN": SECOND})}) as hub:
         await hub.secrets.set("API_TOKEN", FIRST)

@@ -15,6 +15,7 @@ def saying(text, **more):
     return CallOutcome({"content": [{"type": "text", "text": text}], **more})
 
 
+@pytest.mark.slow
 async def test_a_real_call_makes_it_healthy_even_through_a_switched_off_tool(home):
     entry = scripted(health=WHOAMI, tools={"include": []}, trust="untrusted")
     async with hosting(home, {"s": entry}) as hub:
@@ -82,6 +83,7 @@ async def test_a_check_that_does_not_pass_is_probe_failed(home, check):
     assert (connector.fault.cause, connector.stages[-1].ok) == ("probe_failed", False)
 
 
+@pytest.mark.slow
 async def test_no_tools_means_nothing_offered_at_all(home):
     servers = {
         "empty": scripted("--many", 0),

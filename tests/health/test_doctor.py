@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.commands import moorings, moorings_json
 from tests.support.core import hosting, reaches
 from tests.support.servers import scripted, write_settings
@@ -22,6 +24,7 @@ def test_it_names_a_file_that_does_not_parse_and_exits_1(home):
     assert "Problems found: 1." in report
 
 
+@pytest.mark.slow
 async def test_it_names_an_app_that_is_offered_more_tools_than_it_takes(home):
     async with hosting(home, {"s": scripted("--many", 101)}) as hub:
         await hub.apps.connect("windsurf")
@@ -30,6 +33,7 @@ async def test_it_names_an_app_that_is_offered_more_tools_than_it_takes(home):
     assert "Windsurf: Offered 101 tools, and it takes only 100." in said
 
 
+@pytest.mark.slow
 async def test_it_names_no_folder_of_the_user_address_or_argument(home):
     said = f"Error: ann@example.com cannot open {Path.home()}/a or https://u:pw@example.com/t0k?x=1"
     (Path.home() / ".cursor").mkdir()

@@ -62,6 +62,7 @@ async def test_a_failed_call_brings_a_check_and_the_status_follows(home, tmp_pat
         assert (fault.cause, fault.said) == (cause, words)
 
 
+@pytest.mark.slow
 async def test_a_storm_of_failures_brings_few_checks_and_never_a_metered_one(home, tmp_path):
     server = Changing(tmp_path, tool("hello"), says("query", DENIED))
     async with hosting(home, {"s": server.entry(health=HELLO)}) as hub:
@@ -78,6 +79,7 @@ async def test_a_storm_of_failures_brings_few_checks_and_never_a_metered_one(hom
         assert (status(hub), server.calls().count("hello")) == (("degraded", "forbidden"), before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["a call that works", "an edit", "dismiss", "an hour"])
 @pytest.mark.parametrize("keys", [{"health": HELLO}, {}], ids=["a check", "none"])
 async def test_three_failures_in_a_row_degrade_it_until(home, tmp_path, monkeypatch, keys, ending):
@@ -104,6 +106,7 @@ async def test_three_failures_in_a_row_degrade_it_until(home, tmp_path, monkeypa
         await reaches(hub, "s", good)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answering", "arguments"),
     [
@@ -138,6 +141,7 @@ async def test_a_missing_thing_counts_where_the_settings_name_it(home, tmp_path)
         assert hub.connectors.get("s").fault.setting == "env"
 
 
+@pytest.mark.slow
 async def test_an_error_that_is_only_a_path_of_ours_that_has_gone(home, tmp_path):
     gone = str(tmp_path / "gone")
     server = Changing(tmp_path, says("hello", f"Error executing tool hello: {gone}"))
@@ -145,12 +149,14 @@ async def test_an_error_that_is_only_a_path_of_ours_that_has_gone(home, tmp_path
         assert (await reaches(hub, "s", "failing")).fault.cause == "not_found"
 
 
+@pytest.mark.slow
 async def test_a_vague_answer_is_explained_by_what_the_server_logged(home, tmp_path):
     vague = says("hello", "Error calling tool", logs="HTTPError: 401 Client Error")
     async with hosting(home, {"s": Changing(tmp_path, vague).entry(health=HELLO)}) as hub:
         assert (await reaches(hub, "s", "failing")).fault.cause == "unauthorized"
 
 
+@pytest.mark.slow
 async def test_what_is_known_outlasts_a_restart_and_a_rename_but_not_an_edit(home, tmp_path):
     server = Changing(tmp_path, says("query", DENIED))
     async with hosting(home, {"s": server.entry(lazy=True, record=False)}) as hub:
@@ -189,6 +195,7 @@ async def test_an_address_that_has_never_worked_is_doubted(home, tmp_path):
         assert (await hub.health.check("s")).fault.remedy == "retry"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", ["a call", "a list", "nothing"])
 async def test_a_stopped_process_is_seen_restarted_and_shown_as_a_crash(home, asked):
     keys = {"timeout": 0.3, "connect_timeout": 2}
@@ -222,6 +229,7 @@ async def test_a_web_server_that_is_shut_down_is_seen_within_a_keepalive(home):
         await running.__aexit__(None, None, None)
 
 
+@pytest.mark.slow
 async def test_a_project_server_is_checked_where_an_app_uses_it(home, tmp_path):
     (project := tmp_path / "project").mkdir()
     check = {"tool": "process", "expect": project.name + '"'}

@@ -138,6 +138,7 @@ def test_redis_gets_its_address_as_arguments_and_old_entries_are_repaired(secure
     assert list(repaired.endpoint.args) == new["args"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "words", "mended_by"),
     [

@@ -1,6 +1,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from moorings import __version__
 from moorings.base.updates import RELEASES_FILE, update_source
 from tests.support.core import hosting
@@ -17,6 +19,7 @@ def test_each_way_to_install_has_its_way_to_a_newer_version(tmp_path, monkeypatc
     assert "where you got this one" in update_source().advice
 
 
+@pytest.mark.slow
 async def test_doctor_gives_the_version_and_the_whole_address(home, tmp_path, monkeypatch):
     monkeypatch.setattr("moorings.base.updates.RELEASES_FILE", tmp_path / "page")
     (tmp_path / "page").write_text(PAGE)

@@ -107,6 +107,7 @@ async def test_events_past_the_age_limit_go(history):
     assert [event.tool for event in await history.events(EventFilter(), 9)] == ["2 days"]
 
 
+@pytest.mark.slow
 async def test_it_stays_within_its_size_and_drops_results_before_events(history):
     history.follow(HistoryOptions(megabytes=1))
     for _ in range(150):

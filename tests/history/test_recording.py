@@ -18,6 +18,7 @@ SECRET = "dummy-key-4f9a8b7c6d5e"
 CALLS = EventFilter(EventKind.CALL)
 
 
+@pytest.mark.slow
 async def test_every_ending_of_a_call_is_recorded(home, journal):
     entry = scripted(*journal.flags, tools={"exclude": ["big"]})
     async with hosting(home, {"s": entry}) as hub:

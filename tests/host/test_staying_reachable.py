@@ -111,6 +111,7 @@ def test_a_stopped_host_is_named_to_apps_and_commands_and_quit_ends_it(home, jou
     assert "renamed" not in home.config_file.read_text(), "a command that failed never runs later"
 
 
+@pytest.mark.slow
 def test_a_slow_answer_is_waited_for_but_a_host_that_hangs_is_not(home, monkeypatch):
     monkeypatch.setattr(client, "_LOOK_SECONDS", 0.02)
     home.run.mkdir()

@@ -26,6 +26,7 @@ async def test_a_hand_edit_reconnects_only_what_it_changed(home):
     }
 
 
+@pytest.mark.slow
 async def test_a_file_that_does_not_parse_leaves_the_last_good_settings_running(home):
     async with hosting(home, {"s": scripted()}) as hub:
         before = await process_of(hub, "s")
@@ -43,6 +44,7 @@ async def test_a_bad_entry_fails_alone(home):
     assert "“command”" in fault.message
 
 
+@pytest.mark.slow
 async def test_a_secret_goes_only_when_undo_has_passed_and_nothing_uses_it(home, keyring):
     shared = {"env": {"API_KEY": "${SHARED_KEY}"}, "enabled": False}
     async with hosting(home, {"other": scripted(**shared)}) as hub:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import grimp
+import pytest
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from moorings.gateway import saved_list
@@ -20,6 +21,7 @@ print(sorted({"mcp", "mcp_types", "httpx2"} & set(sys.modules)))
 """
 
 
+@pytest.mark.slow
 def test_neither_the_window_nor_a_list_loads_the_sdk(home):
     write_settings(home, {"mine": scripted()})
     command = [sys.executable, "-c", LIST_THEN_NAME_LIBRARIES, "list"]

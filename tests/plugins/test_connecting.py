@@ -25,6 +25,7 @@ from tests.support.servers import SCRIPTED, listening, scripted, text_of, write_
 TOKEN = "good-4f9a1c77e2b04d15"
 
 
+@pytest.mark.slow
 async def test_nothing_runs_before_the_yes_by_any_route(hub, folder, journal):
     plugin = await install(hub, agent_plugin(folder, {"notes": stdio(*journal.flags)}))
     waiting = await reaches(hub, "notes", "needs_you")
@@ -55,6 +56,7 @@ async def test_the_prompt_shows_all_that_will_run_and_hides_nothing(hub, folder)
     assert there.preview == "https://mcp.example.com/sse\nX-Team: blue"
 
 
+@pytest.mark.slow
 async def test_text_that_only_looks_like_a_variable_stays_text(home, folder, monkeypatch):
     monkeypatch.setenv("PRIVATE", "mine")
     texts = ["${PRIVATE}", "${env:PRIVATE}", "${A:-${PRIVATE}}", "$${PRIVATE}", "${$}{PRIVATE}"]
@@ -71,6 +73,7 @@ async def test_text_that_only_looks_like_a_variable_stays_text(home, folder, mon
     assert os.path.isdir(env["PLUGIN_DATA"])
 
 
+@pytest.mark.slow
 async def test_an_agent_plugin_gets_a_variable_only_when_the_user_hands_it_over(hub, folder):
     hub.home.env_file.write_text("API_KEY=mine\n")
     await install(hub, agent_plugin(folder, {"notes": stdio(env={"API_KEY": "${API_KEY}"})}))
@@ -80,6 +83,7 @@ async def test_an_agent_plugin_gets_a_variable_only_when_the_user_hands_it_over(
     assert (await process_of(hub, "notes"))["env"]["API_KEY"] == "mine"
 
 
+@pytest.mark.slow
 async def test_a_default_or_a_choice_cannot_pull_in_a_variable(home, folder, monkeypatch):
     monkeypatch.setenv("PRIVATE", "mine")
     options = {
@@ -98,6 +102,7 @@ async def test_a_default_or_a_choice_cannot_pull_in_a_variable(home, folder, mon
     assert words == ["${PRIVATE}", "${PRIVATE}", "b ${PRIVATE}", "${PRIVATE}", "${PRIVATE}"]
 
 
+@pytest.mark.slow
 async def test_a_plugin_reads_only_the_variables_that_were_granted(home, folder):
     home.env_file.write_text("GIVEN=one\nWITHHELD=two\nOTHER=three\n")
     words = ["${GIVEN}", "${WITHHELD:-none}", "${LATER:-none}", "${RENAMED}"]
@@ -113,6 +118,7 @@ async def test_a_plugin_reads_only_the_variables_that_were_granted(home, folder)
         assert (await process_of(hub, "notes"))["words"] == ["one", "none", "none", "three"]
 
 
+@pytest.mark.slow
 async def test_a_server_that_fails_or_lacks_a_variable_does_not_spoil_the_others(hub, folder):
     servers = {
         "lacking": claude_server(env={"API_KEY": "${ABSENT_TOKEN}"}),
@@ -154,6 +160,7 @@ async def test_with_no_keyring_a_secret_is_refused_and_nothing_is_agreed(hub, fo
     assert TOKEN not in all_text(hub.home)
 
 
+@pytest.mark.slow
 async def test_a_bundles_options_are_checked_and_arrive_as_its_spec_says(hub, folder, tmp_path):
     options = {
         "dirs": {"type": "directory", "title": "Folders", "multiple": True, "required": True},
@@ -182,6 +189,7 @@ async def test_a_bundles_options_are_checked_and_arrive_as_its_spec_says(hub, fo
     assert "NOTE" not in process["env"]
 
 
+@pytest.mark.slow
 async def test_a_yes_counts_only_for_the_revision_that_was_shown(hub, folder):
     shown = await install(hub, agent_plugin(folder))
     await install(hub, agent_plugin(folder, {"notes": stdio("other")}))
@@ -189,6 +197,7 @@ async def test_a_yes_counts_only_for_the_revision_that_was_shown(hub, folder):
         await hub.plugins.agree("kit", Consent(shown.revision), {})
 
 
+@pytest.mark.slow
 async def test_a_server_that_was_left_off_asks_when_it_is_turned_on(hub, folder):
     await install(hub, agent_plugin(folder, {"a": stdio(), "b": stdio()}))
     assert [each.status for each in (await connect(hub, off=["b"])).values()] == [
@@ -239,6 +248,7 @@ async def test_a_plugin_takes_no_name_that_exists_unless_the_user_allows_it(home
         assert await owner_of("web") == ["mine"]
 
 
+@pytest.mark.slow
 async def test_a_later_plugin_or_entry_never_shares_a_name(hub, tmp_path):
     await install(hub, agent_plugin(tmp_path / "a"))
     assert (await install(hub, agent_plugin(tmp_path / "b", name="b"))).connectors == ("b-notes",)

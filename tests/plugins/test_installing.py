@@ -83,6 +83,7 @@ async def test_a_plugin_is_copied_so_its_source_can_go(hub, folder, pack):
     assert not hub.home.config_file.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [zipped, tarred, partial(tarred, ending=".tar")])
 async def test_an_archive_that_is_cut_off_is_refused(hub, folder, pack):
     archive = pack(agent_plugin(folder))
@@ -93,6 +94,7 @@ async def test_an_archive_that_is_cut_off_is_refused(hub, folder, pack):
         await refused(hub, archive, "not downloaded to its end")
 
 
+@pytest.mark.slow
 async def test_what_is_no_plugin_is_refused(hub, folder):
     write(folder, {"page.zip": "<html>Sign in</html>"})
     await refused(hub, folder / "page.zip", "not a zip, tar or MCPB")
@@ -100,6 +102,7 @@ async def test_what_is_no_plugin_is_refused(hub, folder):
     await refused(hub, agent_plugin(folder), "no folder “absent”", subfolder="absent")
 
 
+@pytest.mark.slow
 async def test_paths_that_leave_the_folder_are_refused(hub, folder, tmp_path):
     agent_plugin(folder)
     for name in ("../out.txt", "a/../../out.txt", "..\\out.txt", str(tmp_path / "out.txt"), "C:/o"):
@@ -110,6 +113,7 @@ async def test_paths_that_leave_the_folder_are_refused(hub, folder, tmp_path):
     assert list(tmp_path.rglob("out.txt")) == list(hub.home.path.rglob("out.txt")) == []
 
 
+@pytest.mark.slow
 @needs_links
 async def test_links_may_not_leave_the_folder_and_nothing_is_written_through_one(hub, folder):
     outside = write(folder.parent / "outside", {"private.txt": "mine"})
@@ -130,6 +134,7 @@ async def test_links_may_not_leave_the_folder_and_nothing_is_written_through_one
     assert (await install(hub, folder)).name == "kit"
 
 
+@pytest.mark.slow
 async def test_an_oversized_plugin_is_refused_from_every_source(hub, folder, site):
     limit = hub.plugins.installed.installer
     commit(agent_plugin(folder, files={"big": "0" * 1_100_000}))
@@ -141,6 +146,7 @@ async def test_an_oversized_plugin_is_refused_from_every_source(hub, folder, sit
     await refused(hub, folder, "limit of 3 files")
 
 
+@pytest.mark.slow
 async def test_an_archive_is_downloaded_whole_or_not_at_all(hub, folder, site):
     zipped(agent_plugin(folder))
     await refused(hub, f"{site}/absent.zip", "status 404")
@@ -184,6 +190,7 @@ async def test_a_download_that_is_cancelled_as_its_file_opens_closes_it(
     assert (opened[0].closed, stored(hub.home)) == (True, [])
 
 
+@pytest.mark.slow
 async def test_an_install_that_waits_for_another_says_so_once(hub, folder):
     said = []
     async with hub.plugins.installed.installer.staging(said.append):
@@ -234,6 +241,7 @@ async def test_git_runs_no_hook_filter_or_submodule(hub, folder, tmp_path, site)
     assert not (root.parent / ".git").exists()
 
 
+@pytest.mark.slow
 async def test_without_git_a_forge_is_asked_for_an_archive(
     hub, folder, tmp_path, site, monkeypatch
 ):
@@ -245,6 +253,7 @@ async def test_without_git_a_forge_is_asked_for_an_archive(
     assert (await install(hub, f"{site}/acme/kits/tree/v1/a")).connectors == ("notes",)
 
 
+@pytest.mark.slow
 async def test_a_plugin_from_elsewhere_never_replaces_one_of_the_same_name_unasked(hub, tmp_path):
     await install(hub, agent_plugin(tmp_path / "mine", version="1"))
     await connect(hub)

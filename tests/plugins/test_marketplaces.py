@@ -133,6 +133,7 @@ async def test_a_new_commit_is_an_update_only_for_the_plugins_that_it_changes(hu
     assert len(copies(hub.home)) == 1
 
 
+@pytest.mark.slow
 async def test_a_plugin_that_moves_to_another_repository_asks_again(hub, shop):
     for name in ("kit", "moved"):
         claude_plugin(shop / "plugins" / name)
@@ -212,6 +213,7 @@ def test_one_bad_entry_spoils_no_other(shop):
     ]
 
 
+@pytest.mark.slow
 async def test_each_apps_index_is_read_and_picks_the_manifest_for_that_app(hub, shop):
     far = {"url": "https://example.com/mcp"}
     files = {
@@ -246,6 +248,7 @@ async def test_each_apps_index_is_read_and_picks_the_manifest_for_that_app(hub, 
         await fetch(hub, "d@team")
 
 
+@pytest.mark.slow
 async def test_plugins_that_share_the_marketplaces_folder_each_get_their_own_skills(home, shop):
     write(shop, skill("pdf") | skill("docx") | skill("art"))
     entries = [
@@ -265,6 +268,7 @@ async def test_plugins_that_share_the_marketplaces_folder_each_get_their_own_ski
         assert ids == ["documents:pdf", "documents:docx", "examples:art"]
 
 
+@pytest.mark.slow
 async def test_an_entry_adds_servers_and_another_apps_oauth_client_is_not_used(hub, shop):
     far = {"url": "http://127.0.0.1:9/mcp", "oauth": {"clientId": "theirs", "callbackPort": 3118}}
     claude_plugin(shop / "plugins/kit")
@@ -471,6 +475,7 @@ async def test_removing_can_be_undone_and_a_deleted_copy_is_fetched_again(home, 
     assert copies(home) == []
 
 
+@pytest.mark.slow
 async def test_a_cancelled_add_leaves_nothing(hub):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"http://127.0.0.1:{silent.getsockname()[1]}/shop.git"

@@ -69,6 +69,7 @@ def test_each_format_is_named_rightly_and_says_what_is_not_used(folder, make, pa
     assert manifest.unused[0].startswith(unused)
 
 
+@pytest.mark.slow
 async def test_a_codex_plugins_token_is_asked_for_and_sent(keyring, hub, folder):
     with Site() as site:
         server = {
@@ -111,6 +112,7 @@ async def test_a_codex_plugins_skills_are_found_in_groups_and_within_each_other(
     assert [each.name for each in plugin.skills] == ["phone", "android", "citations"]
 
 
+@pytest.mark.slow
 async def test_a_variable_that_a_listed_plugin_leaves_empty_can_be_given(hub, folder):
     server = claude_server(env={"PROJECT": "", "REGION": "", "HTTPS_PROXY": ""})
     claude_plugin(folder / "kit", {"notes": server})
@@ -121,6 +123,7 @@ async def test_a_variable_that_a_listed_plugin_leaves_empty_can_be_given(hub, fo
     assert (env["PROJECT"], env.get("REGION", ""), env["HTTPS_PROXY"]) == ("shop", "", "")
 
 
+@pytest.mark.slow
 async def test_a_cursor_plugins_variables_fill_its_address_and_its_client(keyring, hub, folder):
     auth = {"CLIENT_ID": "${ID}", "CLIENT_SECRET": "${CLIENT_SECRET}", "scopes": ["a", "b"]}
     properties = {
@@ -159,6 +162,7 @@ def test_a_cursor_manifest_replaces_the_usual_places_and_may_use_patterns(folder
     assert "mcp.json also declares “a”" in manifest.unused[0]
 
 
+@pytest.mark.slow
 async def test_a_gemini_extensions_settings_reach_its_server(keyring, hub, folder):
     server = {
         "command": sys.executable,
@@ -254,6 +258,7 @@ def test_only_a_server_that_names_a_path_of_the_project_starts_there(folder, lin
     assert server.cwd == folder_of_it
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="its script is for sh")
 async def test_a_script_of_the_open_project_runs_in_each_project(hub, folder, tmp_path):
     await install(hub, claude_plugin(folder, {"s": {"command": "sh", "args": ["artisan"]}}))
@@ -322,6 +327,7 @@ async def test_commands_become_prompts_with_their_arguments(hub, folder):
     assert await prompt_text(hub, "kit:plain", "now") == "Just do it.\n\nnow"
 
 
+@pytest.mark.slow
 async def test_a_gemini_command_becomes_a_prompt_unless_it_needs_a_shell_or_a_file(hub, folder):
     files = {
         "commands/gcs/sync.toml": 'description = "Sync"\nprompt = """\nSync {{args}} now.\n"""',

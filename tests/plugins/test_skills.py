@@ -77,6 +77,7 @@ async def test_a_skill_that_is_only_for_people_is_only_a_prompt(hub, folder):
     assert prompt["messages"][0]["content"]["text"] == "Ship v2 now."
 
 
+@pytest.mark.slow
 async def test_a_skill_that_is_switched_off_stays_off_through_an_update_and_a_restart(home, folder):
     async with hosting(home) as hub:
         await install(hub, claude_plugin(folder, {}, skill("notes") | skill("tags", "Tag it")))
@@ -109,6 +110,7 @@ async def test_the_cost_of_each_skill_is_counted(hub, folder):
     assert costs == [("kit:a", 25, 100), ("kit:b", 0, 5)]
 
 
+@pytest.mark.slow
 async def test_hundreds_of_skills_stay_within_the_budget_and_the_rest_are_found(hub, tmp_path):
     many = [skill(f"s{n:03}", f'Do "task" number{n} ' + "with care " * 30) for n in range(250)]
     plugins = {"big": {k: v for each in many for k, v in each.items()}, "small": skill("notes")}
@@ -142,6 +144,7 @@ async def test_a_file_is_found_whatever_its_case_and_so_is_a_page_that_skills_sh
     assert "leaves" in text_of(outside)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("trust", "stay_on"), [(None, True), ("untrusted", None)])
 async def test_an_update_holds_the_skills_of_a_plugin_that_is_untrusted(
     hub, folder, trust, stay_on

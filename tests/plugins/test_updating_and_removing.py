@@ -21,6 +21,7 @@ from tests.support.servers import eventually, is_running, scripted, write_settin
 KEYED = {"notes": claude_server(env={"API_KEY": "${API_TOKEN}", "SHARED": "${SHARED_TOKEN}"})}
 
 
+@pytest.mark.slow
 async def test_an_update_with_the_same_command_goes_live_and_keeps_data_and_switches(hub, folder):
     await install(hub, agent_plugin(folder, version="1"))
     await connect(hub)
@@ -61,6 +62,7 @@ async def test_an_update_that_changes_what_was_agreed_asks_again(hub, folder, ch
     assert (await hub.plugins.prompt("kit")).servers[0].before.endswith("/server.py")
 
 
+@pytest.mark.slow
 async def test_a_broken_update_leaves_the_old_one_running(hub, folder):
     await install(hub, agent_plugin(folder, version="1"))
     await connect(hub)
@@ -96,6 +98,7 @@ async def test_removing_takes_servers_skills_files_and_its_own_secrets(keyring, 
             await hub.tools.call("read_skill", {"name": "notes"})
 
 
+@pytest.mark.slow
 async def test_a_secret_stays_while_anything_refers_to_it(keyring, home, folder):
     mine = scripted(enabled=False, env={"A": "${SHARED_TOKEN}"})
     async with hosting(home, {"mine": mine}) as hub:
@@ -109,6 +112,7 @@ async def test_a_secret_stays_while_anything_refers_to_it(keyring, home, folder)
         assert hub.snapshot.secrets == ("PLUGIN_KIT_API_TOKEN", "SHARED_TOKEN")
 
 
+@pytest.mark.slow
 async def test_a_removal_that_was_cut_short_is_finished_at_the_next_start(keyring, home, folder):
     async with hosting(home) as hub:
         await install(hub, claude_plugin(folder, KEYED))

@@ -26,6 +26,7 @@ def spoil_files(home, formats, how):
     return paths
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", SPOILT)
 async def test_each_is_named_and_never_written_over(home, beside, tmp_path, how):
     async with open_hub(home, hosting=False) as hub:
@@ -107,6 +108,7 @@ def test_json_of_another_shape_is_damage_too(tmp_path, content):
             form.write(file, {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("remedy", ["restored", "deleted"])
 async def test_a_database_that_is_restored_or_deleted_meanwhile_lifts_no_hold(home, beside, remedy):
     async with open_hub(home, hosting=False):
@@ -127,6 +129,7 @@ async def test_a_database_that_is_restored_or_deleted_meanwhile_lifts_no_hold(ho
         assert hub.tools.changed("diary") == []
 
 
+@pytest.mark.slow
 async def test_damaged_tokens_are_named_and_signing_out_clears_them(home, beside):
     async with open_hub(home, hosting=False) as hub:
         (tokens,) = home.state.rglob("oauth.sqlite3")

@@ -32,6 +32,7 @@ def saved(home):
     return yaml.safe_load(home.config_file.read_text())["mcp_servers"]
 
 
+@pytest.mark.slow
 async def test_it_has_its_grants_a_home_that_lasts_and_a_tmp_that_does_not(home, mechanism, notes):
     entry = confined({"write": ["~/Notes"]}, env={"TOKEN": "kept-off-command-lines"})
     async with hosting(home, {"box": entry}) as hub:
@@ -52,6 +53,7 @@ async def test_it_has_its_grants_a_home_that_lasts_and_a_tmp_that_does_not(home,
     assert not (Path.home() / "state").exists()
 
 
+@pytest.mark.slow
 async def test_the_private_home_follows_a_rename_and_an_undo_and_goes_with_a_purge(home):
     async with hosting(home, {"box": confined({})}) as hub:
         await use(hub, "write", path="~/state")
@@ -65,6 +67,7 @@ async def test_the_private_home_follows_a_rename_and_an_undo_and_goes_with_a_pur
     assert not private.exists()
 
 
+@pytest.mark.slow
 async def test_a_check_sees_that_a_granted_folder_was_renamed(home, mechanism, notes):
     async with hosting(home, {"box": confined({"read": ["~/Notes"]}, health=READS_A_NOTE)}) as hub:
         await reaches(hub, "box", "healthy")
@@ -78,6 +81,7 @@ async def test_a_check_sees_that_a_granted_folder_was_renamed(home, mechanism, n
         await reaches(hub, "box", "healthy")
 
 
+@pytest.mark.slow
 async def test_a_link_that_the_server_leaves_widens_nothing_at_its_next_start(
     home, mechanism, notes
 ):
@@ -96,6 +100,7 @@ async def test_a_link_that_the_server_leaves_widens_nothing_at_its_next_start(
     assert os.listdir(secrets) == ["key"]
 
 
+@pytest.mark.slow
 @linux_only
 async def test_granting_the_whole_home_still_keeps_moorings_and_an_agent_out(notes, monkeypatch):
     (home := Home(Path.home() / ".local/share/moorings")).create()
@@ -116,6 +121,7 @@ async def test_some_places_cannot_be_granted(home, folder):
         assert "cannot be granted" in (await reaches(hub, "box", "failing")).fault.message
 
 
+@pytest.mark.slow
 async def test_turning_it_on_needs_a_pass_and_can_be_undone(home, notes):
     async with hosting(home, {"box": confined(None, health=READS_A_NOTE)}) as hub:
         await reaches(hub, "box", "healthy")
@@ -147,6 +153,7 @@ async def test_it_is_offered_what_its_settings_name_but_no_password(home, notes)
         assert (await hub.sandbox.offer("npx")).rules.hosts == ("npm.example.test",)
 
 
+@pytest.mark.slow
 async def test_a_data_file_in_moorings_home_survives_on_and_off(home, mechanism):
     file, save = home.path / "memory.jsonl", {"path": "$MEMORY"}
     file.write_text("first")
@@ -164,6 +171,7 @@ async def test_a_data_file_in_moorings_home_survives_on_and_off(home, mechanism)
     assert file.read_text() == "third outside"
 
 
+@pytest.mark.slow
 async def test_with_no_mechanism_it_waits_for_the_user_and_never_starts(home, monkeypatch):
     monkeypatch.setenv("MOORINGS_SANDBOX", "none")
     async with hosting(home, {"box": confined({})}) as hub:
@@ -214,6 +222,7 @@ def test_the_commands(home, notes):
     assert moorings_json("sandbox", "off", "box")["enforced"] is False
 
 
+@pytest.mark.slow
 async def test_a_runtime_and_a_project_under_the_home_folder_need_no_grant(home, mechanism):
     (prefix := Path.home() / ".nvm/v1").joinpath("lib/node_modules").mkdir(parents=True)
     (prefix / "bin").mkdir()
@@ -239,12 +248,14 @@ async def test_a_server_gets_time_to_save_when_it_is_asked_to_end(home, notes):
     assert (notes / "saved").exists()
 
 
+@pytest.mark.slow
 async def test_a_folder_that_its_settings_name_and_it_cannot_see_is_a_warning(home, notes):
     async with hosting(home, {"box": confined({}, notes)}) as hub:
         (warning,) = (await reaches(hub, "box", "connected")).warnings
     assert str(notes) in warning
 
 
+@pytest.mark.slow
 async def test_a_plugin_gets_its_own_folders_and_none_by_its_variables(home, notes, tmp_path):
     env = {"SSL_CERT_FILE": str(notes / "note"), "DATA": "${CLAUDE_PLUGIN_DATA}"}
     server = {"command": sys.executable, "args": ["${CLAUDE_PLUGIN_ROOT}/box.py"], "env": env}
@@ -259,6 +270,7 @@ async def test_a_plugin_gets_its_own_folders_and_none_by_its_variables(home, not
         assert Path(await use(hub, "write", path="$DATA/state")).read_text() == "written"
 
 
+@pytest.mark.slow
 async def test_an_export_carries_it_and_an_import_says_what_becomes_of_it(
     home, notes, tmp_path, monkeypatch
 ):

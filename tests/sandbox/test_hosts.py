@@ -36,6 +36,7 @@ def site():
         yield server
 
 
+@pytest.mark.slow
 async def test_a_host_and_port_carries_the_web_and_plain_tcp(home, mechanism, site):
     async with hosting(home, {"box": confined({"hosts": [site.place]})}) as hub:
         assert await use(hub, "get", url=f"http://{site.place}/a?b") == CANARY
@@ -46,6 +47,7 @@ async def test_a_host_and_port_carries_the_web_and_plain_tcp(home, mechanism, si
         assert site.heard[-1] == b"hello"
 
 
+@pytest.mark.slow
 @linux_only
 async def test_under_bubblewrap_a_name_works_with_no_proxy_but_not_into_this_computer(home, site):
     name, address = f"db.example.test:{site.port}", ["db.example.test", site.port]
@@ -58,6 +60,7 @@ async def test_under_bubblewrap_a_name_works_with_no_proxy_but_not_into_this_com
         assert (await hub.sandbox.show("box")).refused == ("other.example.test",)
 
 
+@pytest.mark.slow
 async def test_it_goes_through_the_users_own_proxy(home, mechanism, site, monkeypatch):
     for name in ("http_proxy", "https_proxy"):
         monkeypatch.setenv(name, f"http://me:p%40ss@{site.place}")
@@ -80,6 +83,7 @@ async def test_it_goes_through_the_users_own_proxy(home, mechanism, site, monkey
     assert all(b"Proxy-Authorization: Basic bWU6cEBzcw==" in each for each in site.heard)
 
 
+@pytest.mark.slow
 async def test_the_gateways_port_is_refused_even_if_it_is_listed(home):
     with (endpoint := open_endpoint(home, None)).listener:
         place = f"127.0.0.1:{endpoint.port}"
@@ -90,6 +94,7 @@ async def test_the_gateways_port_is_refused_even_if_it_is_listed(home):
         assert not gateway.heard
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failing", ["start", "check"])
 async def test_a_refusal_is_the_cause_and_allow_mends_it(home, mechanism, site, failing):
     url, sandbox = f"http://{site.place}/", {"hosts": ["api.example.test"]}
@@ -108,6 +113,7 @@ async def test_a_refusal_is_the_cause_and_allow_mends_it(home, mechanism, site, 
     ]
 
 
+@pytest.mark.slow
 async def test_a_database_that_the_kernel_refuses_is_named_too(home, mechanism, site):
     env = {"DB_HOST": "127.0.0.1", "DB_PORT": str(site.port)}
     check = {"tool": "greeting", "arguments": {"address": ["127.0.0.1", site.port]}}
@@ -116,6 +122,7 @@ async def test_a_database_that_the_kernel_refuses_is_named_too(home, mechanism, 
         assert (fault.cause, fault.host) == (Cause.BLOCKED, site.place)
 
 
+@pytest.mark.slow
 async def test_a_failed_call_says_why_but_the_callers_own_address_degrades_nothing(home):
     async with hosting(home, {"box": confined({})}) as hub:
         await reaches(hub, "box", "connected")
@@ -134,6 +141,7 @@ async def test_a_failed_call_says_why_but_the_callers_own_address_degrades_nothi
         assert hub.connectors.get("box").fault.host == "api.example.test"
 
 
+@pytest.mark.slow
 @linux_only
 async def test_under_landlock_a_client_that_ignores_the_proxy_is_told_so(home, site, monkeypatch):
     monkeypatch.setenv("MOORINGS_SANDBOX", "landlock")

@@ -55,6 +55,7 @@ async def model(home, tmp_path):
         yield Model(hub, journal)
 
 
+@pytest.mark.slow
 async def test_search_takes_one_query_or_many_in_any_form(model):
     answer = await model.read("tool_search", query="shipping parcels")
     assert answer["results"] == [{"query": "shipping parcels", "matches": ["mcp_post_ship"]}]
@@ -71,6 +72,7 @@ async def test_search_takes_one_query_or_many_in_any_form(model):
     assert answer["total_available"] == sum(s["tool_count"] for s in zebra["available_sources"])
 
 
+@pytest.mark.slow
 async def test_describe_gives_whole_schemas_and_corrects_names(model):
     whole = {"description": SHIPPING["description"], "parameters": SHIPPING["inputSchema"]}
     assert await model.read("tool_describe", name="mcp_post_ship") == {
@@ -81,6 +83,7 @@ async def test_describe_gives_whole_schemas_and_corrects_names(model):
     assert "Did you mean mcp_a_echo?" in answer["hint"]
 
 
+@pytest.mark.slow
 async def test_a_call_passes_unchanged_and_is_recorded_under_the_real_tool(model):
     records = []
     model.hub.events.subscribe(CallRecord, records.append)
@@ -96,6 +99,7 @@ async def test_a_call_passes_unchanged_and_is_recorded_under_the_real_tool(model
     ]
 
 
+@pytest.mark.slow
 async def test_a_batch_runs_in_order_and_stops_at_the_first_failure(model):
     failing = {"name": "mcp_a_reply", "arguments": {"result": FAILED}}
     assert "isError" not in await model.use("tool_call", calls=[ECHO, ECHO])
@@ -106,6 +110,7 @@ async def test_a_batch_runs_in_order_and_stops_at_the_first_failure(model):
     assert model.journal.calls() == ["echo", "echo", "echo", "reply"]
 
 
+@pytest.mark.slow
 async def test_switched_off_and_left_out_tools_are_not_found_described_or_run(model):
     answer = await model.read("tool_search", queries=["whoami", "account key", "smuggle"])
     assert answer["tools"] == {}
@@ -120,6 +125,7 @@ async def test_switched_off_and_left_out_tools_are_not_found_described_or_run(mo
     assert model.journal.calls() == []
 
 
+@pytest.mark.slow
 async def test_a_wrong_name_gets_the_right_one(model):
     for name in ("ship", "post.ship", "mcp__post__ship", "mcp_post_shipp", "app__mcp_post_ship"):
         assert "Did you mean mcp_post_ship" in await model.refused("tool_call", name=name)
@@ -128,6 +134,7 @@ async def test_a_wrong_name_gets_the_right_one(model):
     assert model.journal.calls() == []
 
 
+@pytest.mark.slow
 async def test_arguments_that_cannot_be_right_are_never_sent(model):
     arguments = {"dryRun": True}
     said = await model.refused("tool_call", name="mcp_post_ship", arguments=arguments)
@@ -143,6 +150,7 @@ async def test_arguments_that_cannot_be_right_are_never_sent(model):
     assert model.journal.calls() == ["ship"]
 
 
+@pytest.mark.slow
 async def test_a_failure_brings_the_schema_only_if_the_arguments_may_be_why(model):
     async def failure(**arguments):
         return await model.refused("tool_call", name="mcp_post_reply", arguments=arguments)
@@ -154,6 +162,7 @@ async def test_a_failure_brings_the_schema_only_if_the_arguments_may_be_why(mode
     assert "Its parameters are" in said
 
 
+@pytest.mark.slow
 async def test_a_malformed_request_is_shown_the_right_form(model):
     for tool, arguments, words in [
         ("tool_search", {}, '{"queries": ['),
@@ -183,6 +192,7 @@ async def test_an_untrusted_server_changes_nothing_through_tool_call(home, tmp_p
     assert journal.calls() == ["echo"]
 
 
+@pytest.mark.slow
 async def test_a_tool_held_for_review_is_not_found_or_described(home):
     async with hosting(home, {"a": scripted(trust="untrusted")}) as hub:
         await hub.tools.discover()

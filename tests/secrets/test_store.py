@@ -187,6 +187,7 @@ async def test_a_copied_home_and_its_original_do_not_change_each_other(home, key
     assert await copy.get("C") == "original-C"
 
 
+@pytest.mark.slow
 async def test_processes_that_write_at_once_lose_nothing(home, keyring):
     store = store_of(home)
     await store.set("SHARED", "old")

@@ -110,6 +110,7 @@ async def test_two_calls_of_one_app_leave_no_doubt(home):
         await idling
 
 
+@pytest.mark.slow
 async def test_a_cancelled_calls_late_question_is_not_shown_to_the_next_app(home):
     bystander, go, end = Person(), home.path / "go", home.path / "end"
     async with gateway(home, {"s": questioner()}) as (hub, app), app(**bystander.callbacks) as one:
@@ -157,6 +158,7 @@ async def test_a_2026_apps_state_works_once_and_only_for_its_own_call(home):
             await call({"q": NAME}, request_state=again.request_state, input_responses=answers)
 
 
+@pytest.mark.slow
 async def test_a_2026_servers_questions_reach_a_2026_app_in_one_round(home):
     async with (
         gateway(home, {"s": questioner("stateless")}) as (_, app),
@@ -167,6 +169,7 @@ async def test_a_2026_servers_questions_reach_a_2026_app_in_one_round(home):
     assert first.input_requests.keys() == questions.keys()
 
 
+@pytest.mark.slow
 async def test_an_older_servers_error_that_asks_for_a_page_is_shown_to_a_2026_app(home):
     person = Person()
     data = {"elicitations": [PAGE | {"elicitationId": "p1"}]}

@@ -41,6 +41,7 @@ async def test_a_question_stays_open_until_it_has_a_good_answer_or_its_call_has_
             await hub.prompts.decline(prompt.id)
 
 
+@pytest.mark.slow
 async def test_the_entry_can_turn_questions_off_or_limit_their_wait(home):
     off, brief = (
         questioner(elicitation={"enabled": False}),

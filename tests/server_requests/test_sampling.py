@@ -86,6 +86,7 @@ async def test_which_model_is_used(home, model):
             await asked(hub, wishful, "barred")
 
 
+@pytest.mark.slow
 async def test_max_rpm_is_a_sliding_window(home, model, monkeypatch):
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
     monkeypatch.setattr(sampling, "time", clock)
@@ -100,6 +101,7 @@ async def test_max_rpm_is_a_sliding_window(home, model, monkeypatch):
     assert outcomes == [True, True, "1 s.", True, "40 s.", True]
 
 
+@pytest.mark.slow
 async def test_tools_pass_both_ways_for_as_many_rounds_as_are_allowed(home, model):
     def after(rounds):
         messages = [*CAPITAL["params"]["messages"], *ROUND * rounds]
@@ -136,6 +138,7 @@ async def test_turned_off_it_is_neither_offered_nor_answered(home, model):
     assert model.requests == []
 
 
+@pytest.mark.slow
 async def test_log_level_decides_what_the_log_holds(home, model):
     levels = ("debug", "info", "warning")
     servers = {level: questioner(sampling={"log_level": level, "max_rpm": 1}) for level in levels}
@@ -198,6 +201,7 @@ async def test_a_server_is_asked_about_once_before_it_spends_the_key(home, model
     assert len(model.requests) == 3
 
 
+@pytest.mark.slow
 async def test_a_key_stays_with_its_service_and_goes_with_it(home, model, keyring):
     model.key = KEY
     async with hosting(home, {}) as hub:

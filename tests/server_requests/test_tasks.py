@@ -74,6 +74,7 @@ async def test_status_is_progress_and_giving_up_cancels_the_task(home, era):
         assert text_of(await hub.tools.call("mcp_hasty_statuses", {})) == '["cancelled"]'
 
 
+@pytest.mark.slow
 async def test_a_server_with_tasks_only_in_the_newer_protocol_is_spoken_to_in_that(home):
     async with hosting(home, {"s": tasker("auto", "--only-2026")}) as hub:
         assert text_of(await hub.tools.call("mcp_s_job", {})) == "Dug."

@@ -104,6 +104,7 @@ async def test_completions_templates_and_instructions_find_their_server(home, er
         assert "“s”" in one.instructions
 
 
+@pytest.mark.slow
 async def test_one_connector_can_go_without_a_prefix(home):
     servers = {name: questioner(tools={"prefix": False}) for name in "st"}
     async with gateway(home, servers) as (hub, app), app() as one:
@@ -117,12 +118,14 @@ async def test_one_connector_can_go_without_a_prefix(home):
         assert not (await one.call_tool("mcp_s_state", {})).is_error
 
 
+@pytest.mark.slow
 async def test_a_2026_server_has_all_of_connect_timeout_to_start(home, monkeypatch):
     monkeypatch.setattr("mcp.client.session.DISCOVER_TIMEOUT_SECONDS", 0.001)
     async with gateway(home, {"s": questioner("stateless")}) as (hub, _):
         assert hub.snapshot.connector("s").fault is None
 
 
+@pytest.mark.slow
 async def test_a_secret_in_the_error_for_a_tool_or_a_prompt_is_blanked(home):
     secret = "not-for-any-app-7"
     async with gateway(home, {"s": questioner()}) as (hub, app), app() as client:

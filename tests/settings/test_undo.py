@@ -89,6 +89,7 @@ async def test_a_preset_gives_hand_picked_switches_back(home):
     assert entries(home)["s"]["tools"] == {"include": ["echo", "whoami"]}
 
 
+@pytest.mark.slow
 async def test_an_edit_comes_back_with_its_name_its_address_and_its_old_secret(home, keyring):
     def draft(name, port, token):
         entry = {"url": f"http://127.0.0.1:{port}", "headers": {"X-Key": "${KEY}"}}
@@ -104,6 +105,7 @@ async def test_an_edit_comes_back_with_its_name_its_address_and_its_old_secret(h
         assert (hub.snapshot.secrets, keyring.values()) == (("KEY",), ["first-value-1"])
 
 
+@pytest.mark.slow
 async def test_a_replaced_secret_comes_back(home, keyring):
     async with hosting(home, {}) as hub:
         assert not await undoable(hub.secrets.set("KEY", "first-value-1"))
@@ -126,6 +128,7 @@ async def test_an_always_and_the_offer_of_a_check_come_back(home):
         assert (hub.approvals.grants.all(), known.wants_no_check) == ((grant,), False)
 
 
+@pytest.mark.slow
 async def test_an_addition_goes_with_its_secret(home, keyring):
     entry = {"command": "x", "env": {"KEY": "${KEY}"}, "enabled": False}
     async with hosting(home, {}) as hub:
@@ -139,6 +142,7 @@ async def test_an_addition_goes_with_its_secret(home, keyring):
         )
 
 
+@pytest.mark.slow
 async def test_several_removals_come_back_together_or_go_together(home):
     home.config_file.write_text(FILE)
 
@@ -157,6 +161,7 @@ async def test_several_removals_come_back_together_or_go_together(home):
         assert hub.connectors.ids.rows() == ()
 
 
+@pytest.mark.slow
 async def test_a_plugins_connector_has_undo_too(home, tmp_path):
     async with hosting(home, {}) as hub:
         source = await hub.plugins.locate(str(claude_plugin(tmp_path / "kit")))

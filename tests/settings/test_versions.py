@@ -94,6 +94,7 @@ async def test_every_good_version_is_kept_whoever_wrote_it_and_activity_says_so(
         assert stat.S_IMODE((home.state / "versions/1.json").stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("running", [True, False])
 @pytest.mark.parametrize(
     ("accident", "said"),
@@ -124,6 +125,7 @@ async def test_a_loss_is_said_and_restored_only_when_asked(home, accident, said,
         assert [hub.connectors.ids.get(name) for name in "ab"] == ids
 
 
+@pytest.mark.slow
 async def test_what_was_added_since_a_loss_stays_and_the_lost_keep_their_scopes(home):
     home.config_file.write_bytes(FILE.encode())
     async with hosting(home) as hub:
@@ -136,6 +138,7 @@ async def test_what_was_added_since_a_loss_stays_and_the_lost_keep_their_scopes(
     assert "# about a" in text(home)
 
 
+@pytest.mark.slow
 async def test_a_removal_or_a_new_name_is_no_loss_and_a_loss_can_be_dismissed(home):
     async with hosting(home, {"a": OFF, "b": OFF | {"command": "y"}, "c": OFF}) as hub:
         await hub.connectors.delete("c")
@@ -182,6 +185,7 @@ async def test_the_keyring_gives_the_last_good_settings_what_the_broken_file_lac
         assert hub.snapshot.settings_error is None
 
 
+@pytest.mark.slow
 async def test_secrets_wait_in_the_keyring_but_only_while_their_connector_does(home, keyring):
     home.config_file.write_text(WITH_SECRETS)
     async with open_hub(home, hosting=False):
@@ -204,6 +208,7 @@ async def test_secrets_wait_in_the_keyring_but_only_while_their_connector_does(h
         assert (len(await summaries(hub)), keyring.values()) == (1, [])
 
 
+@pytest.mark.slow
 async def test_a_slow_database_does_not_cost_missing_connectors_their_secrets(
     home, keyring, monkeypatch
 ):
@@ -225,6 +230,7 @@ async def test_a_slow_database_does_not_cost_missing_connectors_their_secrets(
     assert TOKEN in str(keyring.values())
 
 
+@pytest.mark.slow
 async def test_each_version_gets_the_secret_that_it_had(home, keyring):
     home.config_file.write_text(WITH_SECRETS)
     async with hosting(home) as hub:
@@ -236,6 +242,7 @@ async def test_each_version_gets_the_secret_that_it_had(home, keyring):
         assert ITEM in await hub.secrets.names()
 
 
+@pytest.mark.slow
 async def test_with_no_keyring_a_secret_comes_from_the_file_or_is_asked_for_again(home):
     home.config_file.write_text(WITH_SECRETS)
     async with hosting(home) as hub:
@@ -308,6 +315,7 @@ async def test_one_connector_is_restored_alone_and_that_can_be_undone(home):
         assert text(home) == before
 
 
+@pytest.mark.slow
 async def test_versions_are_bounded_but_a_loss_keeps_its_own(home, monkeypatch):
     monkeypatch.setattr(versions, "MOST", 3)
     async with hosting(home, {"a": OFF, "b": OFF | {"command": "y"}}) as hub:

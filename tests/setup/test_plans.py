@@ -51,6 +51,7 @@ def test_a_relative_path_is_seen_from_the_commands_folder_or_else_from_home(tmp_
     assert check_answers("x", inputs, answers, str(tmp_path)) == {"dir": [str(tmp_path / "notes")]}
 
 
+@pytest.mark.slow
 async def test_answers_are_stored_without_the_secret_and_follow_a_rename(home, keyring):
     pair_entry(home)
     async with hosting(home, {}) as hub:
@@ -100,6 +101,7 @@ async def test_a_connector_with_no_stored_answers_can_be_changed(home):
         }
 
 
+@pytest.mark.slow
 async def test_what_is_refused_leaves_no_secret(home, keyring, tmp_path, monkeypatch):
     pair_entry(home)
     install_app("cursor", notes=scripted(env={"API_KEY": TOKEN}))
@@ -122,6 +124,7 @@ async def test_what_is_refused_leaves_no_secret(home, keyring, tmp_path, monkeyp
     assert keyring.values() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "later",
     [

@@ -58,6 +58,7 @@ async def take(hub, file, picked=None, **typed):
     return await hub.setups.run(file, picked, answers, preview.digest)
 
 
+@pytest.mark.slow
 async def test_the_file_has_names_of_secrets_and_no_value_and_no_path_of_this_home(home, keyring):
     (notes := Path.home() / "My Notes").mkdir()
     home.env_file.write_text("DB_PASSWORD=from-dot-env-1\n")
@@ -117,6 +118,7 @@ async def test_only_what_is_picked_and_was_shown_is_saved(home, tmp_path):
     }
 
 
+@pytest.mark.slow
 async def test_it_merges_and_a_second_import_changes_nothing(home, tmp_path, keyring):
     write_settings(
         home,
@@ -165,6 +167,7 @@ async def test_it_merges_and_a_second_import_changes_nothing(home, tmp_path, key
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answers", "written"),
     [({}, "${KEY_2}"), ({"KEY": "${KEY}"}, "${KEY}"), ({"KEY": "another-value"}, "${KEY_2}")],
@@ -266,6 +269,7 @@ async def test_a_plugin_travels_by_its_commit_with_its_switches_and_no_consent(h
         assert not (await hub.setups.preview(file, None, {})).changes_anything
 
 
+@pytest.mark.slow
 async def test_a_marketplaces_plugins_travel_as_it_listed_them(home):
     shop = write(Path.home() / "shop", skill("pdf") | skill("art"))
     archive = zipped(write(Path.home() / "packed", skill("notes")), ".zip").read_bytes()
@@ -352,6 +356,7 @@ def test_a_paste_does_not_take_the_connectors_without_their_scopes(text):
         parse_snippet(text)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_cut_anywhere_is_never_taken(tmp_path):
     file = tmp_path / "setup.yaml"
     for length in range(20, len(GOOD.rstrip())):
@@ -378,6 +383,7 @@ def with_plugins(folder, *names):
     return setup_file(folder, {"x": X}, plugins=sources)
 
 
+@pytest.mark.slow
 async def test_a_fetched_plugin_stays_only_if_it_is_imported_or_confirmed(home, tmp_path):
     file, picked = with_plugins(tmp_path, "had", "taken", "left", "meanwhile"), ["plugin:taken"]
     async with core(home) as hub:

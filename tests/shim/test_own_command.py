@@ -3,11 +3,14 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from moorings.base.programs import moorings_command
 
 PRINT_IT = "import json, moorings.base.programs as m; print(json.dumps(m.moorings_command()))"
 
 
+@pytest.mark.slow
 def test_a_project_that_the_launcher_kept_off_the_import_path_stays_off_it(tmp_path):
     (tmp_path / "typer.py").write_text("raise SystemExit('the project was imported')")
     in_project = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path)}, "text": True}

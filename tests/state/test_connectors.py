@@ -170,6 +170,7 @@ async def test_holds_grants_and_denials_follow_a_rename(home, guarded):
     }
 
 
+@pytest.mark.slow
 async def test_a_name_that_vanishes_for_one_command_loses_nothing(home, guarded):
     good = home.config_file.read_text()
     home.config_file.write_text(good.replace("mcp_servers", "mcp_server"))
@@ -180,6 +181,7 @@ async def test_a_name_that_vanishes_for_one_command_loses_nothing(home, guarded)
         await assert_guarded(hub, "s")
 
 
+@pytest.mark.slow
 async def test_falling_back_on_the_copy_keeps_every_guard_and_every_revocation(home, guarded):
     spoil_database(home, FILES[:1])
     async with hosting(home) as hub:

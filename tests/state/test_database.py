@@ -181,6 +181,7 @@ for n in range(15):
 """
 
 
+@pytest.mark.slow
 def test_processes_that_write_at_once_lose_nothing(home):
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER, name], stdin=subprocess.PIPE)

@@ -12,6 +12,7 @@ from tests.support.servers import PATIENCE, eventually, scripted, scripted_after
 FAILED = {"result": {"content": [{"type": "text", "text": "no such file"}], "isError": True}}
 
 
+@pytest.mark.slow
 async def test_a_tools_own_errors_never_open_the_breaker(home):
     async with hosting(home, {"s": scripted()}) as hub:
         for _ in range(3):
@@ -49,6 +50,7 @@ async def test_calls_overlap_unless_the_entry_forbids_it(home, journal, tmp_path
         assert list(map(text_of, await both)) == ["done", "done"]
 
 
+@pytest.mark.slow
 async def test_a_switched_off_tool_or_server_is_never_called(home, journal):
     async with hosting(
         home, {"s": scripted(*journal.flags, tools={"exclude": ["write_*"]})}
@@ -59,6 +61,7 @@ async def test_a_switched_off_tool_or_server_is_never_called(home, journal):
     assert journal.calls() == []
 
 
+@pytest.mark.slow
 async def test_the_wrappers_reach_resources_and_prompts(home):
     async with hosting(home, {"s": scripted("--offers", "resources,prompts")}) as hub:
         assert (
@@ -130,6 +133,7 @@ async def test_one_crash_under_many_calls_does_not_open_the_breaker(home, journa
         assert text_of(await hub.tools.call("mcp_s_echo", {"text": "back"})) == "back"
 
 
+@pytest.mark.slow
 async def test_calls_that_keep_killing_a_server_open_the_breaker(home):
     async with hosting(home, {"s": scripted()}) as hub:
         for _ in range(3):
@@ -138,6 +142,7 @@ async def test_calls_that_keep_killing_a_server_open_the_breaker(home):
         assert "Do not retry yet" in text_of(await hub.tools.call("mcp_s_crash", {}))
 
 
+@pytest.mark.slow
 async def test_a_server_that_comes_back_closes_the_breaker(home, tmp_path):
     prelude = tmp_path / "prelude"
     async with hosting(home, {"s": scripted_after(prelude)}, parked_retry=0.2) as hub:
@@ -166,6 +171,7 @@ async def test_calls_behind_a_hung_one_end_with_the_timeout_and_are_never_sent(h
     assert journal.calls() == ["write_note", "echo"]
 
 
+@pytest.mark.slow
 async def test_a_call_that_waits_for_its_turn_is_refused_once_the_breaker_opens(home, journal):
     entry = scripted(*journal.flags, supports_parallel_tool_calls=False)
     async with hosting(home, {"s": entry}) as hub:

@@ -43,6 +43,7 @@ def test_names_do_not_depend_on_which_server_starts_first():
 words = st.text("ab_-é ", min_size=1, max_size=4) | st.text("ab", min_size=40, max_size=70)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.dictionaries(words, st.lists(words, unique=True, max_size=6), max_size=5))
 def test_every_name_is_legal_distinct_and_the_same_in_any_order(servers):
@@ -55,6 +56,7 @@ def test_every_name_is_legal_distinct_and_the_same_in_any_order(servers):
     )
 
 
+@pytest.mark.slow
 async def test_clashing_tools_are_all_reached(home):
     own = ["read-file", "read_file", LONG + "one", LONG + "two"]
     async with hosting(home, {"foo-bar": offering(*own), "foo_bar": offering(*own)}) as hub:
@@ -69,6 +71,7 @@ async def test_clashing_tools_are_all_reached(home):
         ] * 2
 
 
+@pytest.mark.slow
 async def test_a_tool_keeps_its_name_when_a_later_one_clashes(home):
     async with hosting(home, {"foo-bar": offering("read-file")}) as hub:
         await reaches(hub, "foo-bar", "connected")

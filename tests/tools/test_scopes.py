@@ -151,6 +151,7 @@ def names(hub, caller=None):
     return [each["name"] for each in hub.serving.definitions(caller or Caller.of("zed"))]
 
 
+@pytest.mark.slow
 async def test_a_scope_follows_a_rename_and_a_newcomer_inherits_no_place(home, tmp_path):
     server = Changing(tmp_path, tool("get"), tool("put"))
     write_settings(home, {"a": server.entry(), "b": server.entry(env={"B": "1"})})
@@ -172,6 +173,7 @@ async def test_a_scope_follows_a_rename_and_a_newcomer_inherits_no_place(home, t
             await hub.profiles.keep_to_projects(["b"], [str(tmp_path / "nowhere")])
 
 
+@pytest.mark.slow
 async def test_a_withheld_account_is_not_answered_with_the_other_one(home, tmp_path):
     entry = Changing(tmp_path, tool("get")).entry()
     ours = {"apps": {"zed": {"without": ["mcp-tickets-account-home"]}}}

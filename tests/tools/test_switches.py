@@ -49,6 +49,7 @@ def test_the_rules_always_give_what_was_asked(include, exclude, wanted, new_tool
     assert (rules.include is None) == new_tools_on
 
 
+@pytest.mark.slow
 async def test_presets_and_new_tools_apply_without_a_restart(home, journal):
     def off():
         return {tool.tool for tool in hub.snapshot.connector("s").tools if not tool.enabled}

@@ -37,6 +37,7 @@ async def waiting_call(hub, app="cursor", name=NOTE, **arguments):
     return call, asked[0]
 
 
+@pytest.mark.slow
 async def test_a_call_runs_only_after_a_yes_and_once_means_once(home, servers, journal):
     async with hosting(home, servers) as hub:
         assert text_of(await hub.tools.call("mcp_s_echo", {"text": "hi"})) == "hi"
@@ -58,6 +59,7 @@ async def test_a_call_runs_only_after_a_yes_and_once_means_once(home, servers, j
         assert journal.calls() == ["echo", "write_note"]
 
 
+@pytest.mark.slow
 async def test_always_is_for_one_app_and_tool_lasts_and_can_be_taken_back(home, servers):
     async with hosting(home, servers) as hub:
         first, request = await waiting_call(hub)
@@ -79,6 +81,7 @@ async def test_always_is_for_one_app_and_tool_lasts_and_can_be_taken_back(home, 
         call.cancel()
 
 
+@pytest.mark.slow
 async def test_always_does_not_pass_to_another_server_of_the_same_name(home, servers):
     async with hosting(home, servers) as hub:
         call, request = await waiting_call(hub)
@@ -110,6 +113,7 @@ async def test_a_cancelled_call_withdraws_its_request(home, servers, journal):
         assert (journal.calls(), hub.snapshot.grants) == ([], ())
 
 
+@pytest.mark.slow
 async def test_no_answer_in_time_is_a_denial(home, journal):
     async with hosting(
         home, {"s": scripted(*journal.flags, trust="untrusted", timeout=0.2)}
@@ -143,6 +147,7 @@ async def test_a_request_ends_with_what_it_rested_on(home, servers, journal, cha
         assert (journal.calls(), hub.approvals.waiting()) == ([], ())
 
 
+@pytest.mark.slow
 async def test_switches_are_checked_again_after_the_yes(home, servers, journal, monkeypatch):
     async with hosting(home, servers) as hub:
         call, request = await waiting_call(hub)
@@ -182,6 +187,7 @@ async def test_with_nobody_to_ask_the_call_is_refused_at_once(home, servers, jou
     assert journal.calls() == []
 
 
+@pytest.mark.slow
 async def test_every_call_can_be_made_to_ask_and_no_always_skips_that(home, servers, journal):
     async with hosting(home, servers) as hub:
         call, request = await waiting_call(hub)

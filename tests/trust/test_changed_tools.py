@@ -92,6 +92,7 @@ async def test_accepting_what_was_shown_does_not_accept_a_later_change(home, ser
         assert offered(hub) == ["save"]
 
 
+@pytest.mark.slow
 async def test_a_tool_that_changed_in_its_sleep_is_caught_before_the_call(home, server):
     async with hosting(home, {"s": server.entry(trust="untrusted", lazy=True)}) as hub:
         await eventually(lambda: offered(hub))
@@ -102,6 +103,7 @@ async def test_a_tool_that_changed_in_its_sleep_is_caught_before_the_call(home, 
         assert server.calls() == []
 
 
+@pytest.mark.slow
 async def test_a_change_ends_a_waiting_request_and_an_always(home, server):
     async with hosting(home, {"s": server.entry(trust="untrusted")}) as hub:
         call = asyncio.create_task(hub.tools.call("mcp_s_save", {}, "zed"))
@@ -121,6 +123,7 @@ async def test_a_change_ends_a_waiting_request_and_an_always(home, server):
         assert server.calls() == ["save"]
 
 
+@pytest.mark.slow
 async def test_neither_a_new_name_nor_undo_nor_a_new_version_lifts_a_hold(home, server):
     entry = server.entry(trust="untrusted")
     async with hosting(home, {"s": entry}) as hub:
@@ -145,6 +148,7 @@ async def test_a_damaged_record_accepts_nothing(home, server, content):
         assert offered(hub) == []
 
 
+@pytest.mark.slow
 async def test_a_secret_in_a_description_is_neither_stored_nor_a_change(home, server):
     home.env_file.write_text("KEY=good-4f9a8b7c6d5e\n")
     server.offer(tool("look", "Look with good-4f9a8b7c6d5e"))

@@ -115,6 +115,7 @@ def test_a_switch_flipped_just_before_closing_is_saved(launch):
     assert app.servers["notes"]["enabled"] is False
 
 
+@pytest.mark.slow
 def test_qt_does_not_watch_later_imports():
     code = (
         "import moorings.ui.application, linecache, wave; print(wave.__file__ in linecache.cache)"
