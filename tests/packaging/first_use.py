@@ -52,6 +52,7 @@ def steps(window):
     while seen.get("row", "").count(": Healthy\n") <= len(OTHERS) or window.dialog:
         yield
         seen["row"] = "".join(row.spoken for row in window.page.list.rows)
+    yield from [None] * 5  # for the picture: the side panel may only just have opened
 
 
 def show_and_follow(window, show=MainWindow.show):
