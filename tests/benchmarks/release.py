@@ -40,7 +40,8 @@ def install(folder):
         ["git", "archive", COMMIT], cwd=checkout, capture_output=True, check=True
     )
     with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
-        archive.extractall(source := folder / "release-source", filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12 has none
+        archive.extractall(source := folder / "release-source")
     subprocess.run([uv.find_uv_bin(), "venv", "-q", "-p", sys.executable, place], check=True)
     pinned = ["-c", source / "packaging/requirements.txt"]
     command = ["pip", "install", "-q", "--compile-bytecode", "-p", place, *pinned, source]

@@ -66,7 +66,8 @@ def without_root():
         above = [*reversed(path.parents)]
         if closed := next((e for e in above if not e.stat().st_mode & stat.S_IXOTH), None):
             words[closed] = ["--tmpfs", closed]
-            words |= {each: ["--dir", each] for each in above if closed in each.parents}
+            for each in (each for each in above if closed in each.parents):
+                words.setdefault(each, ["--dir", each])  # unless it is needed itself
             words[path] = ["--ro-bind", path, path]
     view = ["bwrap", "--dev-bind", "/", "/", "--cap-add", "ALL", *sum(words.values(), [])]  # noqa: RUF017
     return [

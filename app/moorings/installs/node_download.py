@@ -8,7 +8,7 @@ import logging
 import os
 import platform
 import re
-import tarfile
+import sys
 import zipfile
 from collections.abc import MutableMapping
 from pathlib import Path
@@ -23,6 +23,11 @@ from moorings.installs.downloads import Site, visit
 from moorings.installs.folder import Install
 from moorings.installs.node import version_of
 from moorings.system import system
+
+if sys.version_info >= (3, 12):
+    import tarfile
+else:  # before 3.11.4, as in Debian 12, Python's own has no `filter`
+    from backports import tarfile
 
 log = logging.getLogger(__name__)
 

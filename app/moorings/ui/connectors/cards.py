@@ -96,7 +96,7 @@ class EntryCard:
         return "\n".join((*lines, "", entry.command_preview)).strip()
 
 
-class CardDelegate(RowDelegate[EntryCard]):
+class EntryCardDelegate(RowDelegate[EntryCard]):
     def row_size(self, row: EntryCard) -> QSize:
         return self.view.gridSize()
 
@@ -158,7 +158,7 @@ class CardGrid(RowView[EntryCard]):
     """Each card has its gap on the right, so the grid goes `CARD_GAP` into the page's margin."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, CardDelegate())
+        super().__init__(name, EntryCardDelegate())
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setUniformItemSizes(False)  # Qt would keep the first size through every resize
