@@ -164,6 +164,8 @@ class RawApp:
 
     def _read(self):
         for line in self.process.stdout:
+            if not line.endswith(b"\n"):  # it was killed in the middle of a message
+                return
             message = json.loads(line)
             self.received.append(message)
             if message.get("method") == "roots/list":

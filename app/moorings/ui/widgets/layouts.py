@@ -106,11 +106,15 @@ class Stack(QStackedWidget):
 class Pair(QWidget):
     """Two parts side by side, or one over the other where the first would get less than `least`."""
 
-    def __init__(self, first: QLayout, second: QLayout, *, least: int, gap: int = 12) -> None:
+    def __init__(
+        self, first: QLayout, second: QLayout, *, least: int, gap: int = 12, across: bool = True
+    ) -> None:
+        """`across` is the likelier way. Turning after it is shown moves what is below it."""
         super().__init__()
         self._second = second
         self._least = px(least)
         self._box = row(first, second, gap=gap, grow=first)
+        set_across(self._box, across)
         self.setLayout(self._box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 

@@ -59,7 +59,7 @@ class ToolsTab(PanelTab):
         totals = row(self._summary, new_tools, self._new_tools, gap=4, grow=self._summary)
         finding = row(self._filter, self._effect, grow=self._filter)
         preset = row(Label("Switch on", Type.SMALL, "muted"), self._preset, STRETCH)
-        top = Pair(finding, preset, least=240, gap=8)
+        top = Pair(finding, preset, least=240, gap=8, across=False)
         self._controls = holder(
             column(self._changes, top, totals, gap=6, margins=(0, 0, GUTTER, 0))
         )
