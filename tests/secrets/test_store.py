@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -26,6 +27,13 @@ from moorings.secrets.redaction import Redactor
 from moorings.secrets.store import SecretStore
 for pair in sys.argv[1:]:
     asyncio.run(SecretStore(Home(), Redactor()).set(*pair.split("=")))
+"""
+OPENER = """
+import os
+from moorings.secrets.secret_service import open_secret_service
+for _ in range(400):
+    with open_secret_service(os.environ, prompt=False) as vault:
+        vault.read("absent")
 """
 
 
@@ -129,6 +137,33 @@ async def test_only_unlock_asks_for_a_prompt(home, keyring, monkeypatch):
 
     assert await store.unlock() is KeyringState.LOCKED  # this bus has nothing to prompt with
     assert len(asked) == 1
+
+
+@needs_dbus
+async def test_a_default_keyring_that_does_not_exist_is_made_only_on_request(
+    home, keyring, monkeypatch
+):
+    import secretstorage
+
+    asked = []
+    real = secretstorage.create_collection
+    monkeypatch.setattr(secretstorage, "create_collection", lambda *a: asked.append(a) or real(*a))
+    (keyring.files / "default").write_text("deleted")
+    store = store_of(home)
+
+    assert "no default keyring" in (await fault_of(store.set("TOKEN", "the-value"))).detail
+    assert not asked
+    assert await store.unlock() is KeyringState.LOCKED  # this bus has nothing to prompt with
+    assert [alias for _, _, alias in asked] == ["default"]
+
+
+@needs_dbus
+@pytest.mark.slow
+def test_many_clients_at_once_neither_crash_gnome_keyring_nor_lose_its_collection(keyring):
+    clients = [subprocess.Popen([sys.executable, "-c", OPENER]) for _ in range(6)]
+
+    assert [client.wait() for client in clients] == [0] * 6
+    assert keyring.daemon.poll() is None
 
 
 async def test_a_keyring_that_appears_later_is_found(home, keyring):

@@ -29,6 +29,7 @@ class PrivateKeyring:
     def __enter__(self):
         with contextlib.ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="keyring")))
+            self.files = folder / ".local/share/keyrings"
             self.address = f"unix:path={folder / 'bus'}"
             self._environment = {
                 "PATH": os.environ["PATH"],
@@ -103,11 +104,12 @@ class PrivateKeyring:
 
     @contextlib.contextmanager
     def _collection(self):
-        import secretstorage
         from jeepney.io.blocking import open_dbus_connection
 
+        from moorings.secrets.secret_service import default_collection
+
         with open_dbus_connection(self.address) as connection:
-            yield secretstorage.Collection(connection)
+            yield default_collection(connection)
 
     def _is_unlocked(self):
         from secretstorage import SecretStorageException

@@ -7,10 +7,13 @@ import contextlib
 from collections.abc import Iterator, Mapping
 
 import secretstorage
-from jeepney.io.blocking import open_dbus_connection  # type: ignore[import-untyped]
-from secretstorage.util import add_match_rules
+from jeepney.io.blocking import DBusConnection, open_dbus_connection  # type: ignore[import-untyped]
+from secretstorage.defines import SS_PATH
+from secretstorage.util import SERVICE_IFACE, DBusAddressWrapper, add_match_rules
 
 from moorings.secrets.state import KeyringState, VaultError
+
+_NO_DEFAULT = "There is no default keyring yet."
 
 
 class SecretServiceVault:
@@ -42,19 +45,31 @@ def open_secret_service(
     with contextlib.closing(connection):
         try:
             add_match_rules(connection)
-            if prompt:
-                secretstorage.get_default_collection(connection).unlock()
             try:
-                collection = secretstorage.Collection(connection)
+                collection = default_collection(connection)
             except secretstorage.ItemNotFoundException:
-                # Making one takes a prompt, as unlocking does.
-                raise VaultError(KeyringState.LOCKED, "There is no default keyring yet.") from None
+                if not prompt:  # making one takes a prompt, as unlocking does
+                    raise VaultError(KeyringState.LOCKED, _NO_DEFAULT) from None
+                collection = secretstorage.create_collection(connection, "Default", "default")
+            if prompt:
+                collection.unlock()
             collection.ensure_not_locked()
             yield SecretServiceVault(collection)
         except (secretstorage.LockedException, secretstorage.PromptDismissedException):
             raise VaultError(KeyringState.LOCKED) from None
         except secretstorage.SecretServiceNotAvailableException as error:
             raise VaultError(KeyringState.MISSING, str(error)) from None
+
+
+def default_collection(connection: DBusConnection) -> secretstorage.Collection:
+    """Avoids two races in GNOME Keyring, whose source has them in both 42 and 50.
+
+    It may serve a new client's first message before it has recorded that client, and then aborts.
+    The list of collections needs no such record. And a path under `aliases/` is resolved on one
+    thread while any new client replaces the aliases on another, so the real path is used.
+    """
+    DBusAddressWrapper(SS_PATH, SERVICE_IFACE, connection).get_property("Collections")
+    return secretstorage.get_collection_by_alias(connection, "default")
 
 
 def _bus_address(environment: Mapping[str, str]) -> str:
