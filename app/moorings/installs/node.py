@@ -63,11 +63,14 @@ async def install_with_npm(
             progress(f"Downloading packages ({len(downloaded)} so far)")
 
     scripts = f"--ignore-scripts={'false' if package.run_scripts else 'true'}"
-    argv = [npm, "ci" if is_locked else "install", f"--prefix={folder}", scripts, *_NPM_OPTIONS]
-    # On Windows an `install` that names a prefix and no package links the folder into itself.
-    argv += LOCK_OPTIONS if is_locked else [f"{package.name}@{package.version}"]
-    if not is_locked and package.before and not await _has_own_cutoff(package, npm, env, folder):
-        argv.append(f"--before={package.before}T00:00:00Z")
+    options = [f"--prefix={folder}", scripts, *_NPM_OPTIONS]
+    if is_locked:
+        argv = [npm, "ci", *options, *LOCK_OPTIONS]
+    else:
+        # On Windows an `install` that names a prefix and no package links the folder into itself.
+        argv = [npm, "install", *options, f"{package.name}@{package.version}"]
+        if package.before and not await _has_own_cutoff(package, npm, env, folder):
+            argv.append(f"--before={package.before}T00:00:00Z")
     await run_step(package, argv, env, folder, report)
 
 

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Protocol
 from moorings.secrets.keychain import ACCOUNT, Keychain
 from moorings.secrets.state import KeyringState, VaultError
 from moorings.system import system
+from moorings.system.interface import KEYCHAIN, SECRET_SERVICE
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
-
-_SECRET_SERVICE = "keyring.backends.SecretService.Keyring"
-_KEYCHAIN = "keyring.backends.macOS.Keyring"
 
 
 class Vault(Protocol):
@@ -30,11 +28,11 @@ def open_vault(environment: Mapping[str, str], keychain: Keychain, prompt: bool)
     The backend is named, never detected: detection would settle for a plain-text file.
     """
     backend = environment.get("PYTHON_KEYRING_BACKEND") or system.keyring_backend
-    if backend != _SECRET_SERVICE:
+    if backend != SECRET_SERVICE:
         from keyring.errors import KeyringLocked
 
         try:
-            if backend == _KEYCHAIN:
+            if backend == KEYCHAIN:
                 keychain.backend = _load(backend)
                 if prompt:
                     keychain.ask_again()

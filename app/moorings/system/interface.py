@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     from moorings.system.protocols import Channel, Listener, ProcessTree
 
+SECRET_SERVICE = "keyring.backends.SecretService.Keyring"
+KEYCHAIN = "keyring.backends.macOS.Keyring"
+
 
 class System(ABC):
     """A method that has a body does what is right where a system has nothing of the kind."""

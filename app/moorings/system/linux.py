@@ -15,6 +15,7 @@ assert sys.platform == "linux"
 
 import _socket  # noqa: E402
 
+from moorings.system.interface import SECRET_SERVICE  # noqa: E402
 from moorings.system.posix.desktop import Posix  # noqa: E402
 
 _TRIM_FROM, _MAP_FROM = -1, -3  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
@@ -24,7 +25,7 @@ _KEPT_BYTES = 2 * 1024 * 1024
 
 class Linux(Posix):
     name = "linux"
-    keyring_backend = "keyring.backends.SecretService.Keyring"
+    keyring_backend = SECRET_SERVICE
     peer_option = (_socket.SOL_SOCKET, _socket.SO_PEERCRED)
     names_its_screen = True
     has_markup_in_notifications = True

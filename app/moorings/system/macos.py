@@ -6,6 +6,7 @@ from pathlib import Path
 
 assert sys.platform != "win32"
 
+from moorings.system.interface import KEYCHAIN  # noqa: E402
 from moorings.system.posix.desktop import Posix  # noqa: E402
 
 _IN_THE_APP = "/Contents/Resources/python/bin/"
@@ -21,7 +22,7 @@ _ALERT = ("on run words", 'display alert "Moorings" message (item 1 of words)', 
 
 class MacOS(Posix):
     name = "darwin"
-    keyring_backend = "keyring.backends.macOS.Keyring"
+    keyring_backend = KEYCHAIN
     has_dock = True
     peer_option = (0, 2)  # SOL_LOCAL, LOCAL_PEERPID
 
