@@ -134,6 +134,8 @@ class Driver:
 
     def settle(self):
         self.qtbot.wait(30)
+        for _ in range(20):  # new layouts take one turn for each level, however slow the machine
+            QApplication.processEvents()
 
     def visible(self, kind, within=None):
         found = (within or self.window).findChildren(kind)

@@ -81,8 +81,7 @@ def test_a_row_has_three_lines_of_its_description_and_opens_for_the_rest(opened,
 
 def test_thousands_of_tools_keep_their_place_when_one_is_switched(opened):
     app = opened(scripted("--many", 3000))
-    for _ in range(20):  # a new panel's layouts take one turn for each level
-        app.settle()
+    app.settle()
     app.click_tool("tool_2500")
     place = app.list("Tools").place_in_window()
     app.sees("2,999 of 3,000 on")
