@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -14,10 +15,12 @@ from moorings.base.home import Home
 from moorings.base.status import Cause, FaultError, Remedy
 from moorings.secrets import store as store_module
 from moorings.secrets.index import index_file
+from moorings.secrets.keyring_writer import KeyringWriter
 from moorings.secrets.redaction import Redactor
 from moorings.secrets.state import KeyringState
 from moorings.secrets.store import SecretStore
 from tests.support.files import files_holding
+from tests.support.servers import eventually
 from tests.support.systems import needs_dbus
 
 WRITER = """
@@ -187,6 +190,30 @@ async def test_a_hung_keyring_times_out_and_the_write_does_not_land_later(home, 
 
     await store.set("OTHER", "another")
     assert await store.get("TOKEN") == "the-value"
+
+
+@needs_dbus
+async def test_those_who_wait_share_an_open_keyring_and_one_failure_is_its_own(
+    home, keyring, monkeypatch
+):
+    from secretstorage.dhcrypto import Session
+
+    store, names, sessions = store_of(home), [f"KEY_{number}" for number in range(20)], []
+    for name in names:
+        await store.set(name, f"value-of-{name}")
+    agree = Session.set_server_public_key
+    monkeypatch.setattr(Session, "set_server_public_key", lambda *a: sessions.append(agree(*a)))
+    monkeypatch.setattr(KeyringWriter, "remove", lambda *_: 1 / 0)
+
+    keyring.daemon.send_signal(signal.SIGSTOP)
+    failing = asyncio.ensure_future(fault_of(store.remove("KEY_0")))
+    values = asyncio.gather(*map(store.get, names))
+    await eventually(lambda: sum(each.name == "keyring" for each in threading.enumerate()) > 20)
+    keyring.daemon.send_signal(signal.SIGCONT)
+
+    assert await values == [f"value-of-{name}" for name in names]
+    assert "division by zero" in (await failing).detail
+    assert len(sessions) <= 5  # four at once, and one more after the failure
 
 
 async def test_profiles_do_not_share_secrets(home, keyring):

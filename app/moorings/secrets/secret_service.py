@@ -24,7 +24,11 @@ class SecretServiceVault:
 
     def read(self, label: str) -> str | None:
         item = next(self._collection.search_items(_attributes(label)), None)
-        return item.get_secret().decode() if item else None
+        if item is None:
+            return None
+        value = item.get_secret().decode()
+        self._collection.session = item.session  # or each item would agree on a new key
+        return value
 
     def write(self, label: str, value: str) -> None:
         self._collection.create_item(label, _attributes(label), value.encode(), replace=True)

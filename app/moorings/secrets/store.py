@@ -6,8 +6,9 @@ import contextlib
 import os
 import re
 import threading
+from collections import deque
 from collections.abc import Callable, Container, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from moorings.base.environment import until_complete
 from moorings.base.errors import MooringsError, NotFoundError, UsageError, describe
@@ -21,6 +22,7 @@ from moorings.secrets.state import KeyringState, VaultError
 from moorings.secrets.vaults import open_vault
 
 T = TypeVar("T")
+_Job = tuple[Callable[[KeyringWriter], Any], concurrent.futures.Future[Any]]
 
 SECONDS_TO_ANSWER = 15.0
 SECONDS_TO_UNLOCK = 120.0
@@ -34,6 +36,13 @@ def _tidy(writer: KeyringWriter) -> None:
         writer.tidy()
 
 
+def _take(jobs: deque[_Job]) -> _Job | None:
+    try:
+        return jobs.popleft()
+    except IndexError:  # asking first would race with the other threads
+        return None
+
+
 class SecretStore:
     def __init__(
         self, home: Home, redactor: Redactor, environment: Mapping[str, str] = os.environ
@@ -44,6 +53,7 @@ class SecretStore:
         self._environment = environment
         self._keychain = Keychain()  # used only on macOS
         self._turns = threading.Semaphore(_CALLS_AT_ONCE)  # a hung keyring holds few threads
+        self._waiting = deque[_Job]()
 
     async def state(self) -> KeyringState:
         """Never prompts."""
@@ -115,19 +125,15 @@ class SecretStore:
         limit = SECONDS_TO_UNLOCK if prompt else SECONDS_TO_ANSWER
         outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
 
+        jobs = deque[_Job]() if prompt else self._waiting
+        jobs.append((work, outcome))
+
         def run() -> None:
-            if not self._turns.acquire(timeout=limit):
-                return
-            try:
-                with open_vault(self._environment, self._keychain, prompt) as vault:
-                    # The caller may have been told that it failed. Then it must not happen.
-                    if outcome.set_running_or_notify_cancel():
-                        outcome.set_result(work(KeyringWriter(self._home, vault)))
-            except Exception as error:  # each backend has errors of its own
-                with contextlib.suppress(concurrent.futures.InvalidStateError):
-                    outcome.set_exception(error)
-            finally:
-                self._turns.release()
+            if self._turns.acquire(timeout=limit):
+                try:
+                    self._work_through(jobs, prompt)
+                finally:
+                    self._turns.release()
 
         threading.Thread(target=run, name="keyring", daemon=True).start()
         try:
@@ -137,6 +143,24 @@ class SecretStore:
             raise
         except Exception as error:
             raise VaultError(KeyringState.UNKNOWN, describe(error)) from None
+
+    def _work_through(self, jobs: deque[_Job], prompt: bool) -> None:
+        """Opening costs far more than reading, so an open keyring serves all who are waiting."""
+        job = _take(jobs)
+        while job:
+            try:
+                with open_vault(self._environment, self._keychain, prompt) as vault:
+                    while job:
+                        work, outcome = job
+                        # The caller may have been told that it failed. Then it must not happen.
+                        if outcome.set_running_or_notify_cancel():
+                            outcome.set_result(work(KeyringWriter(self._home, vault)))
+                        job = _take(jobs)
+            except Exception as error:  # each backend has errors of its own
+                if job:
+                    with contextlib.suppress(concurrent.futures.InvalidStateError):
+                        job[1].set_exception(error)
+                job = _take(jobs)
 
     def _fault(self, name: str, error: VaultError) -> Fault:
         detail = self._redactor.text(str(error))
