@@ -10,7 +10,6 @@ import json
 import os
 from pathlib import PurePosixPath
 
-import secretstorage
 import yaml
 from jeepney.io.blocking import open_dbus_connection
 
@@ -22,7 +21,7 @@ from moorings.hub.migration import OLD_FORMATS, migrate
 from moorings.installs.folder import Install
 from moorings.installs.package import Package
 from moorings.secrets.index import index_file
-from moorings.secrets.secret_service import SecretServiceVault
+from moorings.secrets.secret_service import SecretServiceVault, default_collection
 from moorings.settings.parsing import parse_server
 from moorings.settings.store import SettingsStore
 from moorings.settings.versions import VersionStore
@@ -77,7 +76,7 @@ class Computer(AppServices):
 
 def in_the_keyring():
     with open_dbus_connection() as connection:
-        items = secretstorage.Collection(connection).get_all_items()
+        items = default_collection(connection).get_all_items()
         return [item.get_secret().decode() for item in items]
 
 

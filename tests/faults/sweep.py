@@ -18,11 +18,10 @@ import traceback
 from pathlib import Path
 
 import psutil  # noqa: F401 (or each run would load it anew)
-import secretstorage
 from jeepney.io.blocking import open_dbus_connection
 
 from moorings.base.errors import MooringsError
-from moorings.secrets.secret_service import SecretServiceVault
+from moorings.secrets.secret_service import SecretServiceVault, default_collection
 from moorings.state.database import Database
 from tests.faults.changes import CHANGES, Computer
 
@@ -114,7 +113,7 @@ class Snapshot:
     def __init__(self, folder, place):
         self._folder = folder
         self._copy = shutil.copytree(folder, place / "copy")
-        self._keyring = secretstorage.Collection(open_dbus_connection())
+        self._keyring = default_collection(open_dbus_connection())
         self._items = {
             item.get_label(): (item.get_attributes(), item.get_secret())
             for item in self._keyring.get_all_items()
