@@ -103,7 +103,7 @@ async def test_updating_several_has_one_undo_that_needs_no_download(home, monkey
         pin_tiny(home, "1.0.0")
         async with hosting(home, {}) as hub:
             for name in ("a", "b"):
-                await add(hub, "tiny", name)
+                await hub.catalog.finish_install(await add(hub, "tiny", name))
             settings = home.config_file.read_text()
             pin_tiny(home, "2.0.0")
 

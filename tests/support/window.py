@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QUrl, Slot
-from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtGui import QCursor, QDesktopServices, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -69,6 +69,8 @@ class Driver:
         self.host = Host(home, claim(home)) if serving else None
         self.core = self.host._core if serving else CoreThread(home)
         self.window = MainWindow(QApplication.instance(), self.core, self.shell)
+        # A menu that opens under the pointer, wherever the last test left it, ignores a click.
+        QCursor.setPos(-100, -100)
         self.window.resize(*size)
         self.window.show()
         self.window.activateWindow()

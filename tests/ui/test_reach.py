@@ -49,6 +49,7 @@ def screens(app):
     yield "several"
     app.click("Cancel")
     app.click("Settings")
+    app.sees(" · in use")  # the versions arrive by themselves, and change what can be pressed
     yield "settings"
     app.click("Choose a model…")
     yield "model"

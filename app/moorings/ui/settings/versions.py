@@ -54,6 +54,7 @@ class VersionsSection(Section):
         self._all.setAccessibleName("Show all versions")
         self._clear = Button("Clear", self._ask_to_clear, Look.DANGER, small=True)
         self._clear.setAccessibleName("Clear the versions")
+        self._clear.setEnabled(False)  # until there are known to be some
         about = (
             f"The last {MOST} are kept for {DAYS} days, whoever changed them. "
             "Only you can read them, and their secrets are cut out."
