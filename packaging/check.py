@@ -27,7 +27,7 @@ def checks(pytest_arguments: list[str]) -> dict[str, list[str]]:
         "lint": ["ruff", "check"],
         **types,
         "layers": ["lint-imports"],
-        "tests": ["pytest", "-n", "2", *pytest_arguments],
+        "tests": ["pytest", "-n", "3", *pytest_arguments],
     }
 
 

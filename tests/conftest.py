@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from moorings.base.home import Home
+from moorings.base.home import Home, bundled
+from moorings.sources.catalog import library
+from moorings.sources.catalog.manifest import read_manifest
 from tests.support.commands import end_host
 from tests.support.keyring import AccountKeyring, PrivateKeyring
 from tests.support.leaks import nothing_left_behind
@@ -91,9 +93,22 @@ def _isolated_session():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _shipped_catalog_read_once():
+    """Or a thousand cores would each spend a tenth of a second on the same files."""
+    shipped, read, kept = bundled("catalog"), read_manifest, functools.cache(read_manifest)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            library, "read_manifest", lambda p: (kept if p.parent == shipped else read)(p)
+        )
+        yield
+
+
 @pytest.fixture(autouse=True)
-def _isolated():
-    with isolation(), nothing_left_behind():
+def _isolated(request):
+    with isolation(), nothing_left_behind(), pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("published"):
+            patch.delenv("SSL_CERT_FILE", raising=False)  # each connection would parse all of it
         yield
         end_host()  # one that `moorings stdio` started is nobody's child
 

@@ -111,6 +111,6 @@ def test_check_recovers_from_a_failed_set_up_and_runs_every_step(checkout):
     checked = run(checkout, "check.py", "-k", "clock")
     lines = checked.stdout.splitlines()
     assert {"ruff format --check", "ruff check", "lint-imports"} <= set(lines), checked.stderr
-    assert "pytest -n 2 -k clock" in lines
+    assert "pytest -n 3 -k clock" in lines
     assert (checked.returncode, lines[-1]) == (1, "Failed: types on win32.")
     assert run(checkout, "start.py").stderr == ""

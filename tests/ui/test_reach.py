@@ -49,7 +49,9 @@ def screens(app):
     yield "several"
     app.click("Cancel")
     app.click("Settings")
-    app.sees(" · in use")  # the versions arrive by themselves, and change what can be pressed
+    with app.home.config_file.open("a") as file:
+        file.write("# a second version, so that the versions can be cleared\n")
+    app.wait(app.find("Clear the versions").isEnabled)
     yield "settings"
     app.click("Choose a model…")
     yield "model"
