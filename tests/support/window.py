@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
+    QScrollArea,
     QTabBar,
     QWidget,
 )
@@ -27,6 +28,7 @@ from moorings.host.lock import claim
 from moorings.hub.thread import CoreThread
 from moorings.ui.dialogs.quitting import QuitDialog
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowView
+from moorings.ui.widgets.tabbing import ancestors
 from moorings.ui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -249,6 +251,10 @@ class Driver:
             return [each for each in buttons if each.accessibleName().startswith(button)]
 
         self.wait(matching)
+        self.settle()
+        for outer in ancestors(matching()[0]):
+            if isinstance(outer, QScrollArea):  # Qt cuts short a menu that opens below the screen
+                outer.ensureWidgetVisible(matching()[0])
         QTest.mouseClick(matching()[0], LEFT)
         self.pick(option)
 
@@ -257,6 +263,7 @@ class Driver:
         menu = QApplication.activePopupWidget()
         action = next(each for each in menu.actions() if each.text() == option)
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        assert QApplication.activePopupWidget() is not menu, f"The click missed {option}"
 
 
 @contextlib.contextmanager
