@@ -64,8 +64,13 @@ def main():
         if "sandbox" in options.parts:
             sandbox.install(options.keep)
         return start_again_with_only_loopback()
-    results = [result for part in options.parts for result in PARTS[part](options)]
-    print("\n| Measure | Moorings | Against | Ratio | Target |", *results, sep="\n")
+    results = []
+    for part in options.parts:
+        measured = PARTS[part](options)
+        print(
+            f"\n| {part} | Moorings | Against | Ratio | Target |", *measured, sep="\n", flush=True
+        )
+        results += measured
     return not all(result.met for result in results)
 
 

@@ -83,9 +83,11 @@ async def browse(window, index):
     """Add the marketplace, list all of it, and type each query."""
     await window.client.do(lambda hub: hub.marketplaces.add(index))
     window.page.browse()
-    view, field = window.page.findChildren(RowView)[0], window.focusWidget()
-    while len(view.rows) != 3000:
-        await asyncio.sleep(0.05)
+    lists = {each.accessibleName(): each for each in window.page.findChildren(RowView)}
+    view, field = lists["Plugins to install"], window.focusWidget()
+    async with asyncio.timeout(60):
+        while len(view.rows) != 3000:
+            await asyncio.sleep(0.05)
     for query in QUERIES:
         for key in query:
             QTest.keyClicks(field, key)
