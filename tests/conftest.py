@@ -95,7 +95,7 @@ def _isolated_session():
 
 @pytest.fixture(scope="session", autouse=True)
 def _shipped_catalog_read_once():
-    """Or a thousand cores would each spend a tenth of a second on the same files."""
+    """Or every test that opens a hub would spend a tenth of a second on the same files."""
     shipped, read, kept = bundled("catalog"), read_manifest, functools.cache(read_manifest)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(

@@ -27,7 +27,7 @@ class SecretServiceVault:
         if item is None:
             return None
         value = item.get_secret().decode()
-        self._collection.session = item.session  # or each item would agree on a new key
+        self._collection.session = item.session  # or each read would negotiate a new session key
         return value
 
     def write(self, label: str, value: str) -> None:
