@@ -193,20 +193,42 @@ async def test_a_hung_keyring_times_out_and_the_write_does_not_land_later(home, 
 
 
 @needs_dbus
-async def test_those_who_wait_share_an_open_keyring_and_one_failure_is_its_own(
+async def test_a_write_does_not_use_a_keyring_that_was_opened_before_it_hung(
+    home, keyring, monkeypatch
+):
+    monkeypatch.setattr(store_module, "_CALLS_AT_ONCE", 1)
+    store, is_open, go_on = store_of(home), threading.Event(), threading.Event()
+    await store.set("TOKEN", "the-value")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(KeyringWriter, "get", lambda *_: is_open.set() or str(go_on.wait(20)))
+        reading = asyncio.ensure_future(store.get("TOKEN"))
+        await eventually(is_open.is_set)
+        keyring.daemon.send_signal(signal.SIGSTOP)
+        patch.setattr(store_module, "SECONDS_TO_ANSWER", 0.3)
+        asyncio.get_running_loop().call_later(0.05, go_on.set)
+        await fault_of(store.set("TOKEN", "too-late"))
+        await reading
+    keyring.daemon.send_signal(signal.SIGCONT)
+
+    assert await store.get("TOKEN") == "the-value"
+
+
+@needs_dbus
+async def test_reads_that_wait_share_an_open_keyring_and_one_failure_is_its_own(
     home, keyring, monkeypatch
 ):
     from secretstorage.dhcrypto import Session
 
     store, names, sessions = store_of(home), [f"KEY_{number}" for number in range(20)], []
-    for name in names:
+    for name in ("BAD", *names):
         await store.set(name, f"value-of-{name}")
     agree = Session.set_server_public_key
     monkeypatch.setattr(Session, "set_server_public_key", lambda *a: sessions.append(agree(*a)))
-    monkeypatch.setattr(KeyringWriter, "remove", lambda *_: 1 / 0)
+    get = KeyringWriter.get
+    monkeypatch.setattr(KeyringWriter, "get", lambda w, n: 1 / 0 if n == "BAD" else get(w, n))
 
     keyring.daemon.send_signal(signal.SIGSTOP)
-    failing = asyncio.ensure_future(fault_of(store.remove("KEY_0")))
+    failing = asyncio.ensure_future(fault_of(store.get("BAD")))
     values = asyncio.gather(*map(store.get, names))
     await eventually(lambda: sum(each.name == "keyring" for each in threading.enumerate()) > 20)
     keyring.daemon.send_signal(signal.SIGCONT)

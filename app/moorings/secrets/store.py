@@ -53,7 +53,7 @@ class SecretStore:
         self._environment = environment
         self._keychain = Keychain()  # used only on macOS
         self._turns = threading.Semaphore(_CALLS_AT_ONCE)  # a hung keyring holds few threads
-        self._waiting = deque[_Job]()
+        self._reads = deque[_Job]()
 
     async def state(self) -> KeyringState:
         """Never prompts."""
@@ -71,7 +71,7 @@ class SecretStore:
     async def get(self, name: str) -> str | None:
         if name not in await self.names():
             return None
-        value = await self._use(name, lambda writer: writer.get(name))
+        value = await self._use(name, lambda writer: writer.get(name), is_read=True)
         if value is not None:
             self._redactor.learn(value)
         return value
@@ -113,19 +113,22 @@ class SecretStore:
             return error.state
         return KeyringState.LOCKED if self._keychain.refusal else KeyringState.READY
 
-    async def _use(self, name: str, work: Callable[[KeyringWriter], T]) -> T:
+    async def _use(self, name: str, work: Callable[[KeyringWriter], T], is_read: bool = False) -> T:
         try:
-            return await self._on_thread(work, prompt=False)
+            return await self._on_thread(work, prompt=False, is_read=is_read)
         except VaultError as error:
             raise FaultError(self._fault(name, error)) from None
 
-    async def _on_thread(self, work: Callable[[KeyringWriter], T], prompt: bool) -> T:
+    async def _on_thread(
+        self, work: Callable[[KeyringWriter], T], prompt: bool, is_read: bool = False
+    ) -> T:
         """A daemon thread, unlike an executor's, cannot keep the process from exiting."""
         await until_complete(self._environment)
         limit = SECONDS_TO_UNLOCK if prompt else SECONDS_TO_ANSWER
         outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
 
-        jobs = deque[_Job]() if prompt else self._waiting
+        # A change opens the keyring for itself, which shows that it has not hung meanwhile.
+        jobs = self._reads if is_read else deque[_Job]()
         jobs.append((work, outcome))
 
         def run() -> None:
@@ -145,7 +148,7 @@ class SecretStore:
             raise VaultError(KeyringState.UNKNOWN, describe(error)) from None
 
     def _work_through(self, jobs: deque[_Job], prompt: bool) -> None:
-        """Opening costs far more than reading, so an open keyring serves all who are waiting."""
+        """Opening costs far more than reading, so an open keyring serves each waiting job."""
         job = _take(jobs)
         while job:
             try:
