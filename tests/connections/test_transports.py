@@ -8,7 +8,7 @@ import pytest
 
 from moorings.base.errors import describe
 from moorings.base.json_limits import MAX_MESSAGE_BYTES
-from moorings.connections.state import ServerError
+from moorings.connections.state import Phase, ServerError
 from tests.support.core import hosting, process_of, reaches
 from tests.support.servers import (
     ON_THE_SDK,
@@ -220,6 +220,23 @@ async def test_a_time_out_says_so_and_cancels_the_call(home, journal):
         await eventually(lambda: journal("notifications/cancelled"))
     assert result["isError"]
     assert "did not answer within 0.2 s" in text_of(result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["stdio", "json", "stream", "sse"])
+async def test_a_server_is_stopped_while_its_replies_arrive(home, route):
+    with reached_by(route) as entry:
+        async with hosting(home, {"s": entry}) as hub:
+            connection = hub.connectors.pool.get("s")
+            for _ in range(4):
+                connection.restart()
+                await connection.connect()
+                calls = [asyncio.create_task(hub.tools.call("mcp_s_echo", {})) for _ in range(5)]
+                await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
+                closing = asyncio.create_task(connection.close())
+                await eventually(closing.done)
+                await asyncio.gather(*calls)
+                assert (connection.state.phase, connection.state.fault) == (Phase.STOPPED, None)
 
 
 @pytest.mark.parametrize("error", [TimeoutError(), OSError(), ExceptionGroup("", [EOFError()])])

@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import math
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import anyio
 import httpx2
 from mcp.client.subscriptions import SubscriptionLost, listen
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
@@ -251,7 +253,20 @@ async def open_session(plan: SessionPlan) -> AsyncIterator[LiveSession]:
     try:
         yield live
     finally:
-        await stack.aclose()  # not `async with`: the SDK would wrap our errors in groups
+        await _close(stack)  # not `async with`: the SDK would wrap our errors in groups
+
+
+async def _close(stack: contextlib.AsyncExitStack) -> None:
+    """A reply that comes during the close makes the SDK raise, even in place of a cancellation."""
+    has_broken = anyio.current_effective_deadline() == -math.inf  # so the SDK itself cancelled us
+    try:
+        await stack.aclose()
+    except* (anyio.BrokenResourceError, anyio.ClosedResourceError):
+        if has_broken:
+            raise
+    finally:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
 
 
 async def _connect(
@@ -276,7 +291,7 @@ async def _connect(
         plan.passed(Stage.HANDSHAKE)
         await transport.connected()
     except BaseException:
-        await stack.aclose()
+        await _close(stack)
         raise
     return live, stack
 
