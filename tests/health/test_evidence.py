@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import threading
 import time
 
 import psutil
@@ -20,7 +21,14 @@ from tests.support.changing import Changing, tool
 from tests.support.commands import moorings, moorings_json
 from tests.support.core import hosting, process_of, reaches
 from tests.support.files import files_holding
-from tests.support.servers import SCRIPTED, eventually, listening, scripted, write_settings
+from tests.support.servers import (
+    PATIENCE,
+    SCRIPTED,
+    eventually,
+    listening,
+    scripted,
+    write_settings,
+)
 
 HELLO = {"tool": "hello"}
 DENIED = "permission denied for table orders"
@@ -193,6 +201,19 @@ async def test_an_address_that_has_never_worked_is_doubted(home, tmp_path):
         await hub.health.check("s")
         server.offer(refused)
         assert (await hub.health.check("s")).fault.remedy == "retry"
+
+
+async def test_checking_now_does_not_settle_for_a_verdict_that_is_already_in(
+    home, tmp_path, monkeypatch
+):
+    repaired = threading.Event()  # until then the first check lingers, to see if we are offline
+    monkeypatch.setattr("moorings.health.network.is_online", lambda: repaired.wait(PATIENCE))
+    server = Changing(tmp_path, says("hello", "connect ECONNREFUSED 127.0.0.1:5433"))
+    async with hosting(home, {"s": server.entry(health=HELLO)}) as hub:
+        await eventually(lambda: hub.connectors.monitor.report("s").fault)
+        server.offer(tool("hello"))
+        asyncio.get_running_loop().call_soon(repaired.set)
+        assert (await hub.health.check("s")).status == "healthy"
 
 
 @pytest.mark.slow

@@ -65,6 +65,7 @@ class _Monitored:
     entry: JsonObject = field(default_factory=dict)
     session: tuple[Connection, int] | None = None
     running: asyncio.Task[None] | None = None
+    judged: asyncio.Task[None] | None = None  # the last check that got as far as its verdict
     probing: asyncio.Task[None] | None = None  # once, for as long as its fault stays vague
     next_check: asyncio.TimerHandle | None = None
     recovery: asyncio.TimerHandle | None = None
@@ -219,9 +220,10 @@ class Monitor:
         name = connection.settings.name
         while connection.settings.enabled and (watch := self._watches.get(name)):
             running = self._start(watch)
+            is_stale = running is watch.judged  # the user may have acted on that verdict already
             await asyncio.wait([running])
-            # Else its settings changed meanwhile, or this was a scheduled check that paused.
-            if not running.cancelled() and not watch.proof.paused:
+            # Cancelled, its settings changed meanwhile. Paused, it was a scheduled check.
+            if not (is_stale or running.cancelled() or watch.proof.paused):
                 if self.report(name).needs_probe:
                     await self._probe(watch)
                 return
@@ -368,6 +370,7 @@ class Monitor:
                 outcome = await check_fully(connection, proof)
             else:
                 outcome = await check_on_schedule(connection, proof, self.network)
+            watch.judged = asyncio.current_task()
             if not proof.paused:
                 await self._record(watch, outcome, began)
         finally:
