@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import moorings.ui  # noqa: F401 (pytest-qt loads PySide, and this removes its import hook)
 from moorings.base.home import Home, bundled
 from moorings.sources.catalog import library
 from moorings.sources.catalog.manifest import read_manifest
