@@ -12,7 +12,7 @@ from moorings.sources.catalog.drafting import has_update, move_to_pin
 from moorings.sources.catalog.library import load_catalog
 from tests.catalog.sites import Npm, add, drafted, pin_tiny
 from tests.support.core import hosting, process_of, reaches
-from tests.support.servers import eventually
+from tests.support.servers import eventually, scripted
 
 TIME = load_catalog().get("time")
 
@@ -85,6 +85,29 @@ async def test_the_old_version_serves_until_a_new_one_passes(home, monkeypatch, 
             assert installs(home) == ["tiny@3.0.0"]
             assert home.config_file.read_text() == settings.replace("1.0.0", "3.0.0")
     assert {"Installing tiny 3.0.0", "Checking the new version"} <= set(steps)
+
+
+@pytest.mark.slow
+async def test_removing_another_connector_spares_the_version_on_trial(home, monkeypatch, tmp_path):
+    async def remove_during_trial(*trial):
+        fault = await try_out(*trial)
+        await hub.connectors.delete("other")
+        seen.extend(sorted(installs(home)))
+        return fault
+
+    seen = []
+    with Npm(monkeypatch, tmp_path / "npm").serving() as npm:
+        npm.publish("1.0.0")
+        npm.publish("2.0.0")
+        pin_tiny(home, "1.0.0")
+        async with hosting(home, {"other": scripted(enabled=False)}) as hub:
+            await hub.catalog.finish_install(await add(hub, "tiny"))
+            try_out = type(hub.catalog).try_out
+            monkeypatch.setattr(type(hub.catalog), "try_out", remove_during_trial)
+            pin_tiny(home, "2.0.0")
+            plan = await hub.catalog.plan_update("tiny")
+            await hub.catalog.update("tiny", plan.digest, print)
+    assert (seen, installs(home)) == (["tiny@1.0.0", "tiny@2.0.0"], ["tiny@2.0.0"])
 
 
 @pytest.mark.slow

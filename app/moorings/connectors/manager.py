@@ -10,6 +10,7 @@ from collections.abc import (
     Callable,
     Collection,
     Iterable,
+    Iterator,
     Mapping,
     Sequence,
 )
@@ -100,7 +101,8 @@ class ConnectorManager:
     # With their text and any plain secret, which the database must not get.
     _removed: dict[ConnectorId, RemovedServer] = field(default_factory=dict)
     _renamed: dict[str, str] = field(default_factory=dict)  # not yet in force
-    _before_update: list[ServerSettings] = field(default_factory=list)  # while Undo is offered
+    # Versions that no entry names: one on trial, or one that Undo can bring back.
+    _kept_installs: list[ServerSettings] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.settings.after_change = self.apply
@@ -432,17 +434,25 @@ class ConnectorManager:
         servers = (await self.settings.load()).servers.values()
         removed = [parse_server(each.name, each.entry) for each in self._removals().values()]
         if not self.settings.error:
-            await self.delete_installs_except([*servers, *removed, *self._before_update])
+            await self.delete_installs_except([*servers, *removed, *self._kept_installs])
+
+    @contextlib.contextmanager
+    def keeping_install(self, server: ServerSettings) -> Iterator[None]:
+        self._kept_installs.append(server)
+        try:
+            yield
+        finally:
+            self._kept_installs.remove(server)
 
     def keep_install_for_undo(self, server: ServerSettings) -> None:
         """Call this before the edit that moves a connector to another version."""
 
         async def let_go() -> None:
-            self._before_update.remove(server)
+            self._kept_installs.remove(server)
             await self.prune_installs()
 
         if undo.is_recording():
-            self._before_update.append(server)
+            self._kept_installs.append(server)
             undo.remember(let_go, release=let_go)
 
     async def delete_traces(self, server: ServerSettings) -> None:

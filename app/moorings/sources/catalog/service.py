@@ -312,15 +312,16 @@ class CatalogService:
 
         moved = copy.deepcopy(old.entry) | {"enabled": True}
         move(moved)
+        trial = parse_server(name, moved)
         try:
-            if fault := await self.try_out(
-                parse_server(name, moved), live.log, progress, "Checking the new version"
-            ):
-                kept = f"Version {installed_version(old)} stays in use."
-                message = f"{entry.title} {entry.version} did not pass. {fault.message}"
-                raise FaultError(replace(fault, message=message, fix=kept))
-            self.connectors.keep_install_for_undo(old)
-            await self.connectors.change_entry(name, move)
+            with self.connectors.keeping_install(trial):
+                step = "Checking the new version"
+                if fault := await self.try_out(trial, live.log, progress, step):
+                    kept = f"Version {installed_version(old)} stays in use."
+                    message = f"{entry.title} {entry.version} did not pass. {fault.message}"
+                    raise FaultError(replace(fault, message=message, fix=kept))
+                self.connectors.keep_install_for_undo(old)
+                await self.connectors.change_entry(name, move)
         finally:
             await asyncio.shield(
                 self.tasks.spawn(self.connectors.prune_installs(), "delete unused installs")
