@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
-    QScrollArea,
     QTabBar,
     QWidget,
 )
@@ -28,7 +27,7 @@ from moorings.host.lock import claim
 from moorings.hub.thread import CoreThread
 from moorings.ui.dialogs.quitting import QuitDialog
 from moorings.ui.widgets.row_view import WHOLE_ROW, RowView
-from moorings.ui.widgets.tabbing import ancestors
+from moorings.ui.widgets.tabbing import scroll_to
 from moorings.ui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -252,9 +251,7 @@ class Driver:
 
         self.wait(matching)
         self.settle()
-        for outer in ancestors(matching()[0]):
-            if isinstance(outer, QScrollArea):  # Qt cuts short a menu that opens below the screen
-                outer.ensureWidgetVisible(matching()[0])
+        scroll_to(matching()[0])  # Qt cuts short a menu that opens below the screen
         QTest.mouseClick(matching()[0], LEFT)
         self.pick(option)
 

@@ -86,11 +86,15 @@ def ancestors(widget: QWidget) -> Iterator[QWidget]:
         yield (widget := parent)
 
 
+def scroll_to(widget: QWidget) -> None:
+    for each in ancestors(widget):
+        if isinstance(each, QScrollArea):
+            each.ensureWidgetVisible(widget)
+
+
 def _land_on(stop: QWidget, *, forward: bool = True) -> None:
     stop.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
-    for each in ancestors(stop):
-        if isinstance(each, QScrollArea):
-            each.ensureWidgetVisible(stop)
+    scroll_to(stop)
 
 
 def _in_layout_order(widget: QWidget) -> Iterator[QWidget]:
