@@ -6,7 +6,6 @@ import json
 import statistics
 import subprocess
 import sys
-import tarfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from pathlib import Path
 import psutil
 import uv
 
+from moorings.installs.node_download import tarfile  # it has `filter` on Debian 12 too
 from tests.benchmarks.peers import backend, seven_backends
 from tests.benchmarks.support import SERVER_SIZES, StdioClient, scratch_home
 from tests.benchmarks.targets import Result
@@ -40,8 +40,7 @@ def install(folder):
         ["git", "archive", COMMIT], cwd=checkout, capture_output=True, check=True
     )
     with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12 has none
-        archive.extractall(source := folder / "release-source")
+        archive.extractall(source := folder / "release-source", filter="data")
     subprocess.run([uv.find_uv_bin(), "venv", "-q", "-p", sys.executable, place], check=True)
     pinned = ["-c", source / "packaging/requirements.txt"]
     command = ["pip", "install", "-q", "--compile-bytecode", "-p", place, *pinned, source]

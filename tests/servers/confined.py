@@ -70,7 +70,10 @@ def keyring(address):
     connection = open_dbus_connection(address)
     import secretstorage
 
-    return next(secretstorage.Collection(connection).get_all_items()).get_secret().decode()
+    # The steps of `default_collection`, which avoid two races. A sandbox could hide our source.
+    next(secretstorage.get_all_collections(connection))
+    collection = secretstorage.get_collection_by_alias(connection, "default")
+    return next(collection.get_all_items()).get_secret().decode()
 
 
 def kernel_key(serial):
