@@ -4,6 +4,8 @@ import json
 import socket
 import sys
 
+import anyio
+import httpx2
 import pytest
 
 from moorings.base.errors import describe
@@ -237,6 +239,20 @@ async def test_a_server_is_stopped_while_its_replies_arrive(home, route):
                 await eventually(closing.done)
                 await asyncio.gather(*calls)
                 assert (connection.state.phase, connection.state.fault) == (Phase.STOPPED, None)
+
+
+async def test_a_transport_that_breaks_by_itself_is_made_again(home, monkeypatch):
+    async def break_once(_):
+        monkeypatch.undo()
+        raise anyio.BrokenResourceError
+
+    with Site() as site:
+        async with hosting(home, {"s": {"url": site.url}}) as hub:
+            await hub.connectors.pool.get("s").connect()
+            monkeypatch.setattr(httpx2.Response, "aread", break_once)
+            assert (await hub.tools.call("mcp_s_hello", {}))["isError"]
+            await eventually(lambda: hub.connectors.pool.get("s").state.session == 2)
+            assert text_of(await hub.tools.call("mcp_s_hello", {})) == "hello"
 
 
 @pytest.mark.parametrize("error", [TimeoutError(), OSError(), ExceptionGroup("", [EOFError()])])
