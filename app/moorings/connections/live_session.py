@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import math
 import re
 import time
@@ -38,6 +39,8 @@ from moorings.connections.time_limit import RequestTimer
 from moorings.connections.transport import Transport
 from moorings.sandbox.service import Sandboxes
 from moorings.settings.model import ServerSettings
+
+log = logging.getLogger(__name__)
 
 _MAYBE_SSE = (400, 404, 405)
 _DRAIN_STEP_SECONDS = 0.01
@@ -258,15 +261,23 @@ async def open_session(plan: SessionPlan) -> AsyncIterator[LiveSession]:
 
 async def _close(stack: contextlib.AsyncExitStack) -> None:
     """A reply that comes during the close makes the SDK raise, even in place of a cancellation."""
+    task = asyncio.current_task()
+    assert task
     has_broken = anyio.current_effective_deadline() == -math.inf  # so the SDK itself cancelled us
     try:
         await stack.aclose()
-    except* (anyio.BrokenResourceError, anyio.ClosedResourceError):
-        if has_broken:
+    except Exception as error:
+        if not (has_broken or _is_late_reply(error)):
+            log.exception("Closing a session failed")
+        if has_broken and not task.cancelling():
             raise
-    finally:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise asyncio.CancelledError
+    if task.cancelling():
+        raise asyncio.CancelledError
+
+
+def _is_late_reply(error: Exception) -> bool:
+    closed = (anyio.BrokenResourceError, anyio.ClosedResourceError)
+    return isinstance(error, ExceptionGroup) and error.split(closed)[1] is None
 
 
 async def _connect(
