@@ -192,6 +192,45 @@ async def test_a_hung_keyring_times_out_and_the_write_does_not_land_later(home, 
     assert await store.get("TOKEN") == "the-value"
 
 
+EXIT_DURING_A_USE = """
+import asyncio, sys, threading, time
+from moorings.base.home import Home
+from moorings.secrets.redaction import Redactor
+from moorings.secrets.store import SecretStore
+
+def linger(frame, event, _):
+    if event == "call" and not reached.is_set() and is_called_by_rust(frame):
+        reached.set()
+        for _ in range(50):
+            time.sleep(0.001)
+
+def is_called_by_rust(frame):
+    below = frame.f_back
+    return below.f_code.co_name == "_call_with_frames_removed" and (
+        "_rust" in repr(below.f_locals["args"]) and "dynamic" in repr(below.f_locals["f"])
+    )
+
+async def leave_midway():
+    using = asyncio.create_task(SecretStore(Home(), Redactor()).state())
+    assert await asyncio.to_thread(reached.wait, 30)
+
+reached = threading.Event()
+threading.setprofile(linger)
+asyncio.run(leave_midway())
+"""
+
+
+@needs_dbus
+@pytest.mark.slow
+@pytest.mark.parametrize("hangs", [False, True])
+def test_exiting_during_a_use_of_the_keyring_neither_aborts_nor_hangs(home, keyring, hangs):
+    if hangs:
+        keyring.daemon.send_signal(signal.SIGSTOP)
+    done = subprocess.run([sys.executable, "-c", EXIT_DURING_A_USE], capture_output=True)
+    keyring.daemon.send_signal(signal.SIGCONT)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 @needs_dbus
 async def test_a_write_does_not_use_a_keyring_that_was_opened_before_it_hung(
     home, keyring, monkeypatch

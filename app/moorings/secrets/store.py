@@ -1,11 +1,13 @@
 """A profile's secrets. Each use looks the value up afresh, so none is ever stale."""
 
 import asyncio
+import atexit
 import concurrent.futures
 import contextlib
 import os
 import re
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Container, Mapping
 from typing import Any, TypeVar
@@ -28,7 +30,21 @@ SECONDS_TO_ANSWER = 15.0
 SECONDS_TO_UNLOCK = 120.0
 MAX_LENGTH = 64 * 1024
 _CALLS_AT_ONCE = 4
+_SECONDS_AT_EXIT = 2.0
+_THREAD = "keyring"
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,127}")
+
+
+@atexit.register
+def _let_threads_finish() -> None:
+    """Python ends them next, which aborts the process if one is inside `cryptography`.
+
+    One that outlasts this is waiting for the keyring, and can be ended safely there.
+    """
+    deadline = time.monotonic() + _SECONDS_AT_EXIT
+    for thread in threading.enumerate():
+        if thread.name == _THREAD and thread.is_alive():
+            thread.join(deadline - time.monotonic())
 
 
 def _tidy(writer: KeyringWriter) -> None:
@@ -138,7 +154,7 @@ class SecretStore:
                 finally:
                     self._turns.release()
 
-        threading.Thread(target=run, name="keyring", daemon=True).start()
+        threading.Thread(target=run, name=_THREAD, daemon=True).start()
         try:
             async with asyncio.timeout(limit):
                 return await asyncio.wrap_future(outcome)
