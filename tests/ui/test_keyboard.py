@@ -44,7 +44,12 @@ def test_a_group_is_one_stop_and_the_arrows_choose_in_it(launch):
     menu = QApplication.activePopupWidget()
     assert menu.activeAction().text() == "30 days"
     menu.close()
+    app.settle()
+    app.window.activateWindow()  # with no screen, Qt leaves the closed menu active
+    app.wait(app.window.isActiveWindow)
 
+    toasts = app.window.context.toasts
+    app.wait(lambda: "Changed notifications" in [each.text for each in toasts.showing])
     app.click("Dismiss")  # the offer of Undo, which is the last stop while it shows
     app.find("Settings").setFocus()
     app.press("Shift+Backtab")
