@@ -170,23 +170,25 @@ class Driver:
 
     def find(self, name, kind=QWidget, nth=-1):
         """Wait for a control with this label or accessible name. A dialog hides the rest."""
+        self.wait(lambda: self._named(name, kind))
+        return self._named(name, kind)[nth]
 
-        def matching():
-            return [
-                widget
-                for widget in self.visible(kind, self.dialog)
-                if name in (widget.accessibleName(), getattr(widget, "label", None))
-            ]
-
-        self.wait(matching)
-        return matching()[nth]
+    def _named(self, name, kind):
+        return [
+            widget
+            for widget in self.visible(kind, self.dialog)
+            if name in (widget.accessibleName(), getattr(widget, "label", None))
+        ]
 
     # Doing
 
     def click(self, name, nth=-1):
-        button = self.find(name, QAbstractButton, nth)
-        self.wait(lambda: button.isEnabled() and not button.rect().isEmpty())  # once laid out
-        QTest.mouseClick(button, LEFT)
+        def ready():  # found afresh, since a list may be built again before it is laid out
+            found = self._named(name, QAbstractButton)
+            return found and found[nth].isEnabled() and not found[nth].rect().isEmpty()
+
+        self.wait(ready)
+        QTest.mouseClick(self._named(name, QAbstractButton)[nth], LEFT)
 
     def confirm(self, name):
         """Press a dialog's button, and wait for the dialog to go."""

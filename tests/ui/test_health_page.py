@@ -97,9 +97,14 @@ def test_the_wheel_scrolls_the_page_from_over_the_table(launch):
     table, bar = app.page.table, app.visible(Scroller, app.page)[0].verticalScrollBar()
     app.wait(lambda: table.rows and bar.maximum())
     app.settle()
+
+    def point_at_first_row():  # again and again, since the table moves while the page loads
+        for x in (49, 50):  # Qt drops a move to where the pointer already is
+            QTest.mouseMove(app.window.windowHandle(), table.mapTo(app.window, QPoint(x, 20)))
+        return table.state_of(table.model().index(0)).hovered
+
+    app.wait(point_at_first_row)
     over_a_row = table.mapTo(app.window, QPoint(50, 20))
-    QTest.mouseMove(app.window.windowHandle(), over_a_row)
-    app.wait(lambda: table.state_of(table.model().index(0)).hovered)
     QTest.wheelEvent(app.window.windowHandle(), over_a_row, QPoint(0, -120))
     app.wait(bar.value)
     now_under = table.indexAt(table.mapFrom(app.window, over_a_row))
