@@ -107,10 +107,12 @@ def test_toolsets_count_as_connectors_do_and_show_many_rows(system_font, launch)
 
 def test_the_wheel_brings_a_panels_list_into_view_before_it_scrolls_it(system_font, launch):  # noqa: F811
     system_font(WIDE, 18)
-    app = launch((900, 600), notes=scripted("--many", 30))
-    app.status_becomes("notes", "Connected")
+    failing = scripted("--many", 30, "--needs-key", "isError", health={"tool": "tool_0"})
+    app = launch((900, 600), notes=failing)  # its banner pushes the list down
+    app.status_becomes("notes", "Failing")
     app.click_row("notes")
     tools = app.list("Tools")
+    app.settle()  # or a layout that is still on its way could pass for the cramped one
     app.wait(lambda: 0 < tools.visibleRegion().boundingRect().height() < tools.height())
     while not tools.verticalScrollBar().value():
         over_it = tools.mapTo(app.window, tools.visibleRegion().boundingRect().center())

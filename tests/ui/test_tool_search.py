@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog
 
 from tests.search.samples import GARAGE, write_model
 from tests.support.servers import scripted
@@ -12,10 +11,7 @@ def hits(app):
 
 def choose_folder(app, folder):
     app.click("Use a model folder…")
-    app.wait(lambda: app.visible(QFileDialog))
-    (picker,) = app.visible(QFileDialog)
-    picker.selectFile(str(folder))
-    picker.accept()
+    app.pick_file(folder)
 
 
 def test_the_connectors_page_finds_tools_and_opens_them(launch):
